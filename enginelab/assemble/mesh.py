@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enginelab.assemble.graph import Graph, Mouth, Pipe, circle
-from enginelab.core.model import MAX_CELLS, MAX_ENDS, MAX_VESSELS, Mesh, Model
+from enginelab.core.model import LEFT, MAX_CELLS, MAX_ENDS, MAX_VESSELS, RIGHT, Mesh, Model
 from enginelab.core.records import LANES, Floats
 from enginelab.errors import InputError
 
@@ -85,7 +85,7 @@ def mesh_graph(model: Model, graph: Graph, refine: float, cell_length: float | N
     model.end_count, model.vessel_count = len(mouths), len(graph.nodes)
     for end, (_, mouth, cell, outward) in zip(model.ends, mouths, strict=False):
         end.cell, end.ghost, end.outward, end.face = cell, cell + outward, outward, min(cell, cell + outward)
-        end.area = mesh.face_area[end.face]
+        end.side, end.area = RIGHT if outward > 0 else LEFT, mesh.face_area[end.face]
         for name, value in asdict(mouth).items():
             setattr(end, name, end.area if value == math.inf else value)
     manifolds = sum(node.is_manifold for node in graph.nodes)

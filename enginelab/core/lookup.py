@@ -27,9 +27,10 @@ def read_curve(curve: Curve, x: float) -> float:
 
 @kernel
 def _bracket(axis: Floats, points: int, x: float) -> tuple[int, int, float]:
-    above = 0
-    while above < points and axis[above] < x:
-        above += 1
+    above, beyond = 0, points
+    while above < beyond:
+        middle = (above + beyond) >> 1
+        above, beyond = (middle + 1, beyond) if axis[middle] < x else (above, middle)
     if above == 0 or above == points:
         return max(above - 1, 0), max(above - 1, 0), 0.0
     return above - 1, above, (x - axis[above - 1]) / (axis[above] - axis[above - 1])

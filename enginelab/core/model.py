@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from enginelab.core.records import Floats, Record
+from enginelab.core.records import Floats, Index, Record
 
 MAX_CYLINDERS = 16
 MAX_CELLS = 10_000
@@ -16,6 +16,7 @@ CURVE_POINTS = 1025
 # Ducts lie end to end in one row of slots. Each has a ghost slot at either end for the state at that face.
 SLOTS = MAX_CELLS + MAX_ENDS + 24  # padded, so that rows do not share cache sets
 Row = Annotated[Floats, SLOTS]
+LEFT, RIGHT = range(2)
 
 # What the gas carries, as masses or mass fractions. Fresh air is the rest. Nitric oxide marks part of the
 # burned air, so it counts towards no total.
@@ -78,9 +79,10 @@ class Mesh(Record):
 class End(Record):
     """Where a duct meets a vessel, through a nozzle that may be as wide as the duct."""
 
-    cell: int
-    ghost: int
-    face: int
+    cell: Index
+    ghost: Index
+    face: Index
+    side: Index  # of that cell, LEFT or RIGHT
     outward: float  # +1 if leaving the duct here means moving along it, else -1
     area: float
     vessel: int  # NO_VESSEL lets waves leave as if the duct went on
@@ -101,8 +103,8 @@ class End(Record):
 class Vessel(Record):
     kind: int
     volume: float
-    first_end: int
-    last_end: int  # exclusive
+    first_end: Index
+    last_end: Index  # exclusive
     manifold_share: float  # its weight in the manifold pressure
 
 
@@ -138,12 +140,12 @@ class ValveTrain(Record):
 
 
 class Cylinder(Record):
-    vessel: int
-    intake_end: int
-    exhaust_end: int
-    crankcase: int  # the vessel under a two-stroke's piston
-    inlet_end: int  # where fresh air reaches the engine: a four-stroke's intake valve, or a crankcase's inlet
-    bank: int
+    vessel: Index
+    intake_end: Index
+    exhaust_end: Index
+    crankcase: Index  # the vessel under a two-stroke's piston
+    inlet_end: Index  # where fresh air reaches the engine: a four-stroke's intake valve, or a crankcase's inlet
+    bank: Index
     firing_offset: float
     injector_error: float  # the share by which it gives more than it is asked
     is_linked: bool  # to a master rod, so that its travel is a Fourier series

@@ -11,30 +11,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+# Unsigned, which spares each use the test for counting from the end.
+Index = Annotated[int, np.uint32]
 LANES = 8  # floats in a cache line, and in the widest vector
-_LINE, _LARGE = 8 * LANES, 4096  # bytes
+LINE, _LARGE = 8 * LANES, 4096  # bytes
 
 
 def _packed(fields: list[tuple[str, np.dtype]]) -> np.dtype:
     """As C would lay them out, except that each large field begins a cache line."""
     offsets, size, widest = [], 0, 1
     for _, kind in fields:
-        alignment = _LINE if kind.itemsize >= _LARGE else kind.alignment
+        alignment = LINE if kind.itemsize >= _LARGE else kind.alignment
         offsets.append(size + -size % alignment)
         size, widest = offsets[-1] + kind.itemsize, max(widest, alignment)
     names, formats = zip(*fields, strict=True)
     return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size + -size % widest}, True)
 
 
+def aligned_zeros(size: int, ahead: int = 0) -> NDArray[np.uint8]:
+    """Bytes, placed so that a cache line begins after the first `ahead` of them."""
+    memory = np.zeros(size + LINE, np.uint8)
+    start = -(memory.ctypes.data + ahead) % LINE
+    return memory[start : start + size]
+
+
 def _allocate(dtype: np.dtype) -> NDArray[np.void]:
-    """One record, placed so that a cache line begins at slot 1 of each row, where the loops over cells begin."""
-    memory = np.zeros(dtype.itemsize + _LINE, np.uint8)
-    start = -(memory.ctypes.data + 8) % _LINE
-    return memory[start : start + dtype.itemsize].view(dtype)
+    """One record. A cache line begins at slot 1 of each row, as the loops over cells do."""
+    return aligned_zeros(dtype.itemsize, ahead=8).view(dtype)
 
 
 class Record:
-    """Fields are `float`, `int`, `bool`, another record, `Annotated[Floats, *shape]` or `Annotated[list[R], n]`."""
+    """Fields are `float`, `int`, `Index`, `bool`, a record, `Annotated[Floats, *shape]` or `Annotated[list[R], n]`."""
 
     dtype: ClassVar[np.dtype]
     _nested: ClassVar[dict[str, type["Record"]]]
@@ -45,7 +52,9 @@ class Record:
         hints = get_type_hints(cls, include_extras=True)
         for name in cls.__annotations__:
             kind, shape = hints[name], []
-            if get_origin(kind) is Annotated:
+            if kind == Index:
+                kind = np.uint32
+            elif get_origin(kind) is Annotated:
                 container, *shape = get_args(kind)
                 kind = get_args(container)[0] if get_origin(container) is list else float
             if issubclass(kind, Record):

@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from enginelab.core.model import MAX_COMPRESSORS, MAX_CYLINDERS, MAX_ENDS, MAX_VESSELS, SLOTS, SPECIES, Row
-from enginelab.core.records import Floats, Record
+from enginelab.core.records import LANES, Floats, Index, Record
 
 Species = Annotated[Floats, SPECIES]
 SpeciesRows = Annotated[Floats, SPECIES, SLOTS]
+Samples = Annotated[Floats, 2, 2 * LANES]  # of traced values, from the last two steps
 
 # A vessel's gas is all in the main zone, except for what has burned behind a flame, or has come in behind a
 # scavenging front. The two never happen at once, so they share the second zone.
@@ -16,7 +17,8 @@ WAITING, BURNING, DONE = range(3)
 HELD, FREE, COUPLED = range(3)
 KNOCK, OVERPRESSURE = range(2)
 
-# Traced values: those at the end of a step, those at its middle, and the crankshaft's.
+# Traced values: those at the end of a step, those at its middle, and the crankshaft's. A four-stroke
+# needs only the first `LANES` of each.
 STEP_END_CHANNELS = (
     "pressure",
     "temperature",
@@ -57,6 +59,7 @@ class Cells(Record):
     temperature: Row
     sound_speed: Row
     heat_capacity: Row  # at constant volume
+    gamma: Row
     drag: Row  # the rate at which the wall slows the gas
     fractions: SpeciesRows
     wall_temperature: Row
@@ -98,6 +101,7 @@ class Flow(Record):
     enthalpy: float  # stagnation, per kg
     fractions: Species
     velocity: float
+    velocity_rise: float  # since the step before
     pressure: float
     density: float
     wheel_share: float  # at a turbine: what does not pass its wastegate
@@ -247,8 +251,8 @@ class CylinderState(Record):
     wall_heat: float
     wall_exposure: float
     tally: Tally
-    last_step_end: Annotated[Floats, len(STEP_END_CHANNELS)]
-    last_mid_step: Annotated[Floats, len(MID_STEP_CHANNELS)]
+    step_end_samples: Samples
+    mid_step_samples: Samples
 
 
 class Inputs(Record):
@@ -386,51 +390,10 @@ class State(Record):
     cam_advance: Annotated[Floats, 2]
     lift_factor: Annotated[Floats, 2]
     torques: Annotated[Floats, len(CRANK_CHANNELS)]
-    last_torques: Annotated[Floats, len(CRANK_CHANNELS)]
+    crank_samples: Samples
+    turn: Index  # which of each two samples is the latest
     totals: Totals
     cylinders: Annotated[list[CylinderState], MAX_CYLINDERS]
     flows: Annotated[list[Flow], MAX_ENDS]
     vessels: Annotated[list[Contents], MAX_VESSELS]
     cells: Cells
-
-
-class Face(Record):
-    """The gas arriving at a duct's end half a step ahead, and the nozzle's answer to it."""
-
-    density: float
-    velocity: float  # out of the duct
-    pressure: float
-    sound_speed: float
-    gamma: float
-    wall_pressure: float  # what it would reach against a closed end
-    enthalpy: float
-    entering: bool
-    stagnation_rt: float  # R T0 of the gas that passes
-    static_rt: float
-    jet_velocity: float  # into the vessel
-    velocity_gain: float  # changes of the solved face with the vessel's pressure
-    pressure_gain: float
-
-
-class Work(Record):
-    """Scratch space. Nothing in it outlives a step."""
-
-    # Each cell half a step ahead: the value at its centre, and the rise from there to its right face.
-    density: Row
-    velocity: Row
-    pressure: Row
-    fractions: SpeciesRows
-    density_rise: Row
-    velocity_rise: Row
-    pressure_rise: Row
-    fraction_rises: SpeciesRows
-    # Through each face.
-    mass_flow: Row
-    momentum_flow: Row
-    energy_flow: Row
-    species_flows: SpeciesRows
-    upwind_rt: Row
-    faces: Annotated[list[Face], MAX_ENDS]
-    sample: Annotated[Floats, 16]
-    blank_tally: Tally
-    blank_totals: Totals

@@ -31,15 +31,15 @@ from enginelab.core.cylinder.wear import count_damage, leak_past_rings
 from enginelab.core.faults import BAD_VESSEL, NO_FAULT, report_fault
 from enginelab.core.gas.ducts import conserve_cells, derive_cells, find_face_flows, move_duct_gas, predict_cells
 from enginelab.core.gas.ends import fill_ghosts, find_end_flows
-from enginelab.core.gas.walls import rub_and_heat_walls
 from enginelab.core.gas.zones import conserve_zones, settle_zones, total_volume
 from enginelab.core.history import History, record_history
 from enginelab.core.jit import entry_point, kernel, stage
 from enginelab.core.ledger import count_step, count_work, gas_held
 from enginelab.core.model import CARBURETTOR, DIESEL, DIRECT, FIXED, NO_BOOST, SPECIES, TURBO, Model
 from enginelab.core.recording import Recorder, record_step, sample_ducts
-from enginelab.core.state import MAIN, WAITING, State, Work
+from enginelab.core.state import MAIN, WAITING, State
 from enginelab.core.tap import BLOCK_STEPS, Tap, record_tap
+from enginelab.core.work import Work
 
 _SLOW_TICK = 2e-3  # s
 
@@ -67,7 +67,7 @@ def advance(
         rebuild(model, state)
     history: History = histories[0]
     tap: Tap = taps[0]
-    sample_ducts(state, recorder.duct_slots, recorder.last_ducts)
+    sample_ducts(state, recorder)
     for _ in range(most_steps):
         if state.unread:
             read_commands(model, state)
@@ -94,7 +94,6 @@ def advance(
         find_face_flows(model, state, work)
         find_end_flows(model, state, work, dt)
         move_duct_gas(model, state, work, dt)
-        rub_and_heat_walls(model, state, dt)
         derive_cells(model, state)
         fill_ghosts(model, state)
         if model.boost.kind == TURBO:
@@ -118,7 +117,7 @@ def advance(
         find_torques(model, state)
         move_crank(model, state, dt)
         count_step(model, state, dt)
-        record_step(model, state, work, recorder, last_phase)
+        record_step(model, state, recorder, last_phase)
         record_tap(model, state, tap, dt)
         close_cycles(model, state, work, recorder)
         if state.time - state.tick_time >= _SLOW_TICK:
@@ -219,7 +218,7 @@ def close_cycles(model: Model, state: State, work: Work, recorder: Recorder) -> 
             cylinder.tally = work.blank_tally
             cylinder.cycle += 1
             cylinder.burn_phase = WAITING
-            cylinder.last_step_end[3] = cylinder.last_step_end[4] = 0.0
+            cylinder.step_end_samples[state.turn, 3] = cylinder.step_end_samples[state.turn, 4] = 0.0
     if state.phase == model.cycle_angle:
         mass, energy = gas_held(model, state)
         state.totals.mass_held[1], state.totals.energy_held[1] = mass, energy
@@ -242,7 +241,7 @@ def rebuild(model: Model, state: State) -> None:
         end, flow = model.ends[e], state.flows[e]
         flow.open_area = end.open_area
         flow.density, flow.pressure = cells.density[end.cell], cells.pressure[end.cell]
-        flow.velocity = end.outward * cells.velocity[end.cell]
+        flow.velocity, flow.velocity_rise = end.outward * cells.velocity[end.cell], 0.0
         for s in range(SPECIES):
             flow.fractions[s] = cells.fractions[s, end.cell]
     fill_ghosts(model, state)

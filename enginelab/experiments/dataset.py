@@ -66,14 +66,16 @@ def build_dataset(
         data["cycle", "crank_angle"]["crank_torque"] = sum(data["cycle", "crank_angle"].values())
         if engine.ports:
             data["cycle", "cylinder", "crank_angle"] |= _port_areas(engine, angles, len(kept))
-        ducts = recorder.ducts.reshape(len(recorder.totals), len(angles), len(DUCT_CHANNELS), len(recorder.duct_slots))
-        cells = len(recorder.duct_slots) - 2 * len(layout.probes)
+        width = recorder.ducts.shape[1] // len(DUCT_CHANNELS)
+        ducts = recorder.ducts.reshape(len(recorder.totals), len(angles), len(DUCT_CHANNELS), width)
+        cells = recorder.duct_cells - 2 * len(layout.probes)
         if cells:
             coordinates["cell",] = _cells(layout)
             data["cycle", "crank_angle", "cell"] = {n: ducts[kept, :, k, :cells] for k, n in enumerate(DUCT_CHANNELS)}
         if layout.probes:
             coordinates["probe",] = {"probe": list(layout.probes)}
-            beside, shares = ducts[kept, :, 0, cells:], np.array([share for _, _, share in layout.probes.values()])
+            beside = ducts[kept, :, 0, cells : recorder.duct_cells]
+            shares = np.array([share for _, _, share in layout.probes.values()])
             pressures = beside[..., ::2] * (1 - shares) + beside[..., 1::2] * shares
             data["cycle", "crank_angle", "probe"] = {"probe_pressure": pressures}
     data["cycle", "cylinder"] = cylinder_figures(engine, model, recorder.tallies[kept], totals["duration"])
@@ -111,8 +113,8 @@ def _variables(groups: dict[tuple[str, ...], Columns]) -> dict[str, xr.Variable]
 
 def _channels(recorder: Recorder, ring: Floats, names: tuple[str, ...], kept: np.ndarray) -> Columns:
     """Each channel with the cycle first and the angle last."""
-    by_cycle = np.moveaxis(ring.reshape(*ring.shape[:-2], len(recorder.totals), recorder.angles, len(names)), -3, 0)
-    return {name: by_cycle[kept, ..., k] for k, name in enumerate(names)}
+    by_cycle = np.moveaxis(ring.reshape(*ring.shape[:-2], len(recorder.totals), recorder.angles, -1), -3, 0)
+    return {name: by_cycle[kept, ..., k] for k, name in enumerate(names[: ring.shape[-1]])}
 
 
 def _cylinder_traces(recorder: Recorder, kept: np.ndarray, spacing: float) -> Columns:

@@ -12,6 +12,7 @@ from enginelab.core.faults import BAD_CELL, BAD_VESSEL, NO_FAULT
 from enginelab.core.jit import uncompiled
 from enginelab.core.model import DIESEL, Model
 from enginelab.core.recording import Recorder
+from enginelab.core.records import LANES
 from enginelab.core.state import (
     CRANK_CHANNELS,
     DUCT_CHANNELS,
@@ -21,10 +22,11 @@ from enginelab.core.state import (
     State,
     Tally,
     Totals,
-    Work,
 )
 from enginelab.core.step import advance
+from enginelab.core.streaming import whole_lines
 from enginelab.core.tap import BLOCK_STEPS, Tap
+from enginelab.core.work import Work
 from enginelab.errors import InputError, SolverError
 from enginelab.experiments.history import Log
 from enginelab.spec.options import Controls
@@ -46,6 +48,7 @@ def make_recorder(model: Model, layout: Layout, cycles: int, record: str, resolu
     slots = layout.slots if record == "all" else layout.slots[:0]
     if angles:
         slots = np.r_[slots, np.array([tapping[:2] for tapping in layout.probes.values()], np.int64).ravel()]
+    runs = np.split(slots, np.flatnonzero(np.diff(slots) != 1) + 1) if len(slots) else []
     rows, duct_values = ring * angles, len(DUCT_CHANNELS) * len(slots)
     cylinder_values = cylinders * (len(STEP_END_CHANNELS) + len(MID_STEP_CHANNELS)) + len(CRANK_CHANNELS)
     if (size := rows * (8 * cylinder_values + 4 * duct_values)) > MOST_RECORDED_BYTES:
@@ -54,16 +57,18 @@ def make_recorder(model: Model, layout: Layout, cycles: int, record: str, resolu
             f"That would record {size / 1e9:,.1f} GB, and the limit is {MOST_RECORDED_BYTES / 1e9:g} GB. Keep fewer "
             'cycles, use a coarser resolution, or record only "cylinders" or "totals".'
         )
+    channels = 2 * LANES if model.two_stroke else LANES
+    duct_values += len(DUCT_CHANNELS) * (LANES - 1) if runs else 0  # room for the last run's surplus
     return Recorder(
         totals=np.zeros(ring, Totals.dtype),
         tallies=np.zeros((ring, cylinders), Tally.dtype),
-        step_end=np.zeros((cylinders, rows, len(STEP_END_CHANNELS))),
-        mid_step=np.zeros((cylinders, rows, len(MID_STEP_CHANNELS))),
-        crank=np.zeros((rows, len(CRANK_CHANNELS))),
-        ducts=np.zeros((rows, duct_values), np.float32),
-        duct_slots=slots,
-        last_ducts=np.zeros(duct_values, np.float32),
-        new_ducts=np.zeros(duct_values, np.float32),
+        step_end=whole_lines((cylinders, rows, channels), float),
+        mid_step=whole_lines((cylinders, rows, channels), float),
+        crank=whole_lines((rows, len(CRANK_CHANNELS)), float),
+        ducts=whole_lines((rows, duct_values), np.float32),
+        duct_runs=np.array([(run[0], len(run)) for run in runs], np.uint32).reshape(-1, 2),
+        duct_samples=whole_lines((2, duct_values), np.float32),
+        duct_cells=len(slots),
         angles=angles,
     )
 

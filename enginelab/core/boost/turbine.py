@@ -5,7 +5,8 @@ import math
 from enginelab.core.gas.nozzle import flow_function
 from enginelab.core.jit import kernel, stage
 from enginelab.core.model import Boost, Model
-from enginelab.core.state import MAIN, State, Work
+from enginelab.core.state import MAIN, State
+from enginelab.core.work import Work
 
 _GAMMA = 1.33
 # Stator and rotor each take part of the drop, so the narrowest section sees this power of the whole ratio.
@@ -54,23 +55,23 @@ def open_turbines(model: Model, state: State) -> None:
 def expand_in_turbines(model: Model, state: State, work: Work, dt: float) -> None:
     """What passed the wheel gives up η cp T0 (1 - (p_out / p0)^((γ-1)/γ)), and the downpipe gets cooler gas."""
     for e in range(model.end_count):
-        end, flow, face = model.ends[e], state.flows[e], work.faces[e]
+        end, flow, nozzles = model.ends[e], state.flows[e], work.nozzles
         if end.turbo == 0:
             continue
         outlet, shaft = state.vessels[end.vessel], state.charger.shafts[end.turbo - 1]
-        exponent, outlet.feed = (face.gamma - 1) / face.gamma, 0.0
-        cooling = face.static_rt / face.stagnation_rt * (outlet.pressure / flow.pressure) ** exponent
+        exponent, rt, outlet.feed = 1 - 1 / nozzles.gamma[e], nozzles.stagnation_rt[e], 0.0
+        cooling = (outlet.pressure / flow.pressure) ** exponent / (rt * nozzles.per_static_rt[e])
         if flow.mass_flow <= 0 or cooling >= 1:
             continue
-        ideal, mass = face.stagnation_rt / exponent * (1 - cooling), flow.wheel_share * flow.mass_flow * dt
+        ideal, mass = rt / exponent * (1 - cooling), flow.wheel_share * flow.mass_flow * dt
         blade_speed = shaft.speed * model.boost.turbine_radius / math.sqrt(2 * ideal)
         done = mass * ideal * turbine_efficiency(model.boost, blade_speed, state.charger.gate)
         outlet.zones[MAIN].energy -= done
         outlet.feed = -exponent * done / dt
         shaft.energy += done
-        tally, temperature = state.totals.shafts[end.turbo - 1], face.stagnation_rt / outlet.zones[MAIN].gas_constant
+        tally, temperature = state.totals.shafts[end.turbo - 1], rt / outlet.zones[MAIN].gas_constant
         tally.gas, tally.turbine_work = tally.gas + mass, tally.turbine_work + done
         tally.ideal_expansion += mass * ideal
         tally.expansion_ratio += mass * cooling ** (-1 / exponent)
         tally.inlet_temperature += mass * temperature
-        tally.outlet_temperature += temperature * (mass - exponent * done / face.stagnation_rt)
+        tally.outlet_temperature += temperature * (mass - exponent * done / rt)

@@ -2,6 +2,7 @@
 
 import math
 
+from enginelab.core.arithmetic import power
 from enginelab.core.cylinder.chance import FLAME_SPEED, KERNEL, TURBULENCE
 from enginelab.core.gas.thermo import ATMOSPHERE
 from enginelab.core.gas.walls import viscosity
@@ -93,7 +94,7 @@ def advance_flame(model: Model, cylinder: CylinderState, contents: Contents, dt:
             return 0.0
         dt = (cylinder.kernel_growth - 1) * path / laminar
 
-    height = volume / model.crank.piston_area
+    height, size = volume / model.crank.piston_area, power(volume, 1 / 3)
     intensity, eddy = math.sqrt(2 / 3 * cylinder.turbulent_energy), model.combustion.eddy_size * height
     intensity *= 1 + cylinder.chance[TURBULENCE]
     reynolds = max(intensity * eddy * density / viscosity(unburned.temperature), 15.0)
@@ -106,8 +107,8 @@ def advance_flame(model: Model, cylinder: CylinderState, contents: Contents, dt:
     for span in (dt / 2, dt):  # the midpoint rule: the front at half the step moves the whole step
         behind, ahead = burned * burned_room + (entrained - burned) * unburned_room, (1 - entrained) * unburned_room
         enflamed = min(behind / (behind + ahead) + kernel_share, 1.0)
-        reach = enflamed ** (1 / 3)
-        radius = reach * volume ** (1 / 3)
+        reach = power(enflamed, 1 / 3)
+        radius = reach * size
         area = read_map(model.combustion.flame_shape, reach, height / model.crank.bore) * radius**2
         # A kernel is wrinkled only by the eddies smaller than itself.
         wrinkling = model.combustion.entrainment * intensity * math.sqrt(radius / (radius + eddy))

@@ -1,7 +1,6 @@
 """Heat between a cylinder's gas, its walls and the coolant."""
 
-import math
-
+from enginelab.core.arithmetic import power
 from enginelab.core.cylinder.kinematics import mean_piston_speed
 from enginelab.core.gas.zones import mean_temperature, total_mass, total_volume
 from enginelab.core.jit import kernel, stage
@@ -22,7 +21,7 @@ def woschni(bore: float, pressure: float, temperature: float, gas_speed: float) 
     319
     """
     group = (pressure * 1e-3 * gas_speed) ** 4 / bore
-    return 3.26 * math.exp(0.05 * math.log(group**4 / temperature**11)) if gas_speed > 0 else 0.0
+    return 3.26 * power(group**4 / temperature**11, 0.05) if group > 1e-60 else 0.0
 
 
 @stage
@@ -36,7 +35,7 @@ def lose_heat(model: Model, state: State, dt: float) -> None:
         if not cylinder.sealed:
             gas_speed = 6.18 * stirred + 0.417 * cylinder.swirl
         if cylinder.sealed and cylinder.burn_phase != WAITING:
-            motored = cylinder.sealed_pressure * (cylinder.sealed_volume / volume) ** _MOTORED_EXPONENT
+            motored = cylinder.sealed_pressure * power(cylinder.sealed_volume / volume, _MOTORED_EXPONENT)
             per_pressure = cylinder.sealed_temperature / (cylinder.sealed_pressure * cylinder.sealed_volume)
             stirring = _BURN_TERM * 3.24e-3 * crank.piston_area * crank.stroke * per_pressure
             gas_speed += stirring * max(contents.pressure - motored, 0.0) * min(cylinder.tally.burned_fraction * 1e3, 1)

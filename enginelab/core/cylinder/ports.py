@@ -1,5 +1,6 @@
 """A two-stroke's ports, its reed and its crankcase."""
 
+from enginelab.core.arithmetic import power
 from enginelab.core.cylinder.kinematics import mean_piston_speed
 from enginelab.core.gas.ends import set_opening
 from enginelab.core.gas.walls import PRANDTL, viscosity
@@ -48,7 +49,7 @@ def warm_crankcases(model: Model, state: State, dt: float) -> None:
     for c in range(model.cylinder_count):
         zone = state.vessels[model.cylinders[c].crankcase].zones[MAIN]
         mu, cp = viscosity(zone.temperature), zone.gas_constant * zone.gamma / (zone.gamma - 1)
-        nusselt = 0.2 * (zone.mass / zone.volume * speed * bore / mu) ** 0.7
+        nusselt = 0.2 * power(zone.mass / zone.volume * speed * bore / mu, 0.7) if speed > 0 else 0.0
         heat = nusselt * mu * cp / (PRANDTL * bore) * ports.crankcase_area * dt
         heat *= zone.temperature - ports.crankcase_temperature
         zone.energy -= heat

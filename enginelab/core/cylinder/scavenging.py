@@ -5,10 +5,12 @@ and is let into the main one as the front goes from one loop length to two. Gas 
 every species balances.
 """
 
+from enginelab.core.gas.nozzle import jet_speed
 from enginelab.core.gas.zones import merge_zones, move_share, total_volume
 from enginelab.core.jit import stage
 from enginelab.core.model import Model
-from enginelab.core.state import FRESH, MAIN, State, Work
+from enginelab.core.state import FRESH, MAIN, State
+from enginelab.core.work import Work
 
 # However slow the front, charge that fills these shares of the cylinder has reached the port, and has all mixed.
 _CROWDED, _FULL = 0.7, 0.9
@@ -27,7 +29,7 @@ def advance_fronts(model: Model, state: State, work: Work, dt: float) -> None:
         if loop == 0:
             cylinder.front = _MIXED_FRONT
         elif flow.mass_flow > 0:
-            cylinder.front += work.faces[part.intake_end].jet_velocity * dt / loop
+            cylinder.front += jet_speed(work.nozzles, part.intake_end) * dt / loop
         filled = contents.zones[FRESH].volume / total_volume(contents)
         displacing = min(contents.displacing, _MIXED_FRONT - cylinder.front, (_FULL - filled) / (_FULL - _CROWDED))
         if displacing <= 0:

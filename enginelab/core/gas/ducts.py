@@ -10,9 +10,14 @@ import numpy as np
 
 from enginelab.core.faults import BAD_CELL, report_fault
 from enginelab.core.gas.thermo import energy_and_capacity, gas_constant, mixture
+from enginelab.core.gas.walls import rub_and_heat_wall
 from enginelab.core.jit import kernel, stage
-from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, NITRIC_OXIDE, SPECIES, Model
-from enginelab.core.state import State, Work
+from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, LEFT, NITRIC_OXIDE, RIGHT, SPECIES, Model
+from enginelab.core.records import Floats
+from enginelab.core.state import State
+from enginelab.core.work import Work
+
+_TRACE = 1e-10  # a mass fraction well above rounding
 
 
 @kernel
@@ -56,16 +61,36 @@ def predict_cells(model: Model, state: State, work: Work, dt: float) -> None:
         p_ahead = p - ratio * u * dp - impedance * c * swelling
         # Where slopes would leave a face without gas, the cell takes this step at first order.
         sloped = 1.0 if (rho_ahead - abs(drho) > 0.1 * rho) & (p_ahead - abs(dp) > 0.1 * p) else 0.0
-        work.density[i] = rho + sloped * (rho_ahead - rho)
-        work.velocity[i] = (u - sloped * ratio * (u * du + dp * c * per_impedance)) / (1 + dt / 2 * cells.drag[i])
-        work.pressure[i] = p + sloped * (p_ahead - p)
-        work.density_rise[i], work.velocity_rise[i], work.pressure_rise[i] = sloped * drho, sloped * du, sloped * dp
+        u_ahead = (u - sloped * ratio * (u * du + dp * c * per_impedance)) / (1 + dt / 2 * cells.drag[i])
+        _set_sides(work.density, i, rho + sloped * (rho_ahead - rho), sloped * drho)
+        _set_sides(work.velocity, i, u_ahead, sloped * du)
+        _set_sides(work.pressure, i, p + sloped * (p_ahead - p), sloped * dp)
     for i in range(1, mesh.slots - 1):
+        y, weight = cells.fractions, mesh.slope_weight[i]
+        rises = (
+            _fraction_rise(y, FUEL, i, weight),
+            _fraction_rise(y, BURNED_AIR, i, weight),
+            _fraction_rise(y, BURNED_FUEL, i, weight),
+            _fraction_rise(y, NITRIC_OXIDE, i, weight),
+        )
+        # Fresh air is the rest, so its slope is limited too, or a face could hold less than none.
+        air = max(1 - y[FUEL, i] - y[BURNED_AIR, i] - y[BURNED_FUEL, i], 0.0) + _TRACE
+        share = air / max(abs(rises[FUEL] + rises[BURNED_AIR] + rises[BURNED_FUEL]), air)
         travel = dt * mesh.per_length[i] * cells.velocity[i]
+        to_left, to_right = share * (-1 - travel), share * (1 - travel)
         for s in range(SPECIES):
-            y = cells.fractions[s, i]
-            rise = limited_rise(y - cells.fractions[s, i - 1], cells.fractions[s, i + 1] - y, mesh.slope_weight[i])
-            work.fractions[s, i], work.fraction_rises[s, i] = y - travel * rise, rise
+            work.fractions[LEFT, s, i] = y[s, i] + to_left * rises[s]
+            work.fractions[RIGHT, s, i] = y[s, i] + to_right * rises[s]
+
+
+@kernel
+def _set_sides(sides: Floats, i: int, centre: float, rise: float) -> None:
+    sides[LEFT, i], sides[RIGHT, i] = centre - rise, centre + rise
+
+
+@kernel
+def _fraction_rise(fractions: Floats, s: int, i: int, weight: float) -> float:
+    return limited_rise(fractions[s, i] - fractions[s, i - 1], fractions[s, i + 1] - fractions[s, i], weight)
 
 
 @stage
@@ -73,9 +98,9 @@ def find_face_flows(model: Model, state: State, work: Work) -> None:
     """HLLC flows between neighbouring cells. Only the upwind side's energy is needed, so it is found last."""
     mesh, gas, sound_speed = model.mesh, model.gas, state.cells.sound_speed
     for i in range(1, mesh.slots - 1):
-        rho_l, rho_r = work.density[i] + work.density_rise[i], work.density[i + 1] - work.density_rise[i + 1]
-        u_l, u_r = work.velocity[i] + work.velocity_rise[i], work.velocity[i + 1] - work.velocity_rise[i + 1]
-        p_l, p_r = work.pressure[i] + work.pressure_rise[i], work.pressure[i + 1] - work.pressure_rise[i + 1]
+        rho_l, rho_r = work.density[RIGHT, i], work.density[LEFT, i + 1]
+        u_l, u_r = work.velocity[RIGHT, i], work.velocity[LEFT, i + 1]
+        p_l, p_r = work.pressure[RIGHT, i], work.pressure[LEFT, i + 1]
         slowest = min(u_l - sound_speed[i], u_r - sound_speed[i + 1])
         fastest = max(u_l + sound_speed[i], u_r + sound_speed[i + 1])
         swept_l, swept_r = rho_l * (slowest - u_l), rho_r * (fastest - u_r)
@@ -106,8 +131,7 @@ def find_face_flows(model: Model, state: State, work: Work) -> None:
 
 @kernel
 def _carry(work: Work, s: int, face: int, mass_flow: float) -> float:
-    left = work.fractions[s, face] + work.fraction_rises[s, face]
-    right = work.fractions[s, face + 1] - work.fraction_rises[s, face + 1]
+    left, right = work.fractions[RIGHT, s, face], work.fractions[LEFT, s, face + 1]
     fraction = left if mass_flow >= 0 else right
     work.species_flows[s, face] = mass_flow * fraction
     return fraction
@@ -115,16 +139,20 @@ def _carry(work: Work, s: int, face: int, mass_flow: float) -> float:
 
 @stage
 def move_duct_gas(model: Model, state: State, work: Work, dt: float) -> None:
-    mesh, cells = model.mesh, state.cells
+    """Add up the flows through each cell's faces, and the exchange with its wall."""
+    mesh, cells, heat_lost = model.mesh, state.cells, 0.0
     for i in range(1, mesh.slots - 1):
         scale = dt * mesh.per_volume[i]
         # A cone's wall pushes with the same pressure as its faces, so still gas stays still.
-        wall_force = work.pressure[i] * (mesh.face_area[i] - mesh.face_area[i - 1])
+        pressure = (work.pressure[LEFT, i] + work.pressure[RIGHT, i]) / 2
+        wall_force = pressure * (mesh.face_area[i] - mesh.face_area[i - 1])
         cells.mass[i] += scale * (work.mass_flow[i - 1] - work.mass_flow[i])
         cells.momentum[i] += scale * (work.momentum_flow[i - 1] - work.momentum_flow[i] + wall_force)
         cells.energy[i] += scale * (work.energy_flow[i - 1] - work.energy_flow[i])
         for s in range(SPECIES):
             cells.species[s, i] += scale * (work.species_flows[s, i - 1] - work.species_flows[s, i])
+        heat_lost += rub_and_heat_wall(mesh, cells, i, dt)
+    state.totals.duct_heat += heat_lost
 
 
 @stage
@@ -143,7 +171,8 @@ def derive_cells(model: Model, state: State) -> None:
         energy, cv = energy_and_capacity(gas, mix, cells.temperature[i])
         r, per_cv = gas_constant(gas, mix), 1 / cv
         temperature = cells.temperature[i] + (cells.energy[i] * per_mass - u * u / 2 - energy) * per_cv
-        c = math.sqrt(r * temperature * (1 + r * per_cv))
+        cells.gamma[i] = 1 + r * per_cv
+        c = math.sqrt(cells.gamma[i] * r * temperature)
         cells.density[i], cells.velocity[i], cells.pressure[i] = rho, u, rho * r * temperature
         cells.temperature[i], cells.sound_speed[i], cells.heat_capacity[i] = temperature, c, cv
         # Positive floats sort like their bits, and a maximum over integers vectorises while NaN is honoured.

@@ -7,12 +7,14 @@ That keeps the smallest junction, and a valve with no pressure across it, from r
 import math
 
 from enginelab.core.faults import STUCK_FLOW, report_fault
-from enginelab.core.gas.nozzle import solve_entering, solve_leaving, wave_pressure
+from enginelab.core.gas.nozzle import aim_nozzle, correct_speed, find_capacity, follow_wave, jet_speed, try_nozzle
 from enginelab.core.gas.thermo import energy_and_capacity, gas_constant, mixture
 from enginelab.core.gas.zones import total_volume
 from enginelab.core.jit import kernel, stage
-from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, NO_VESSEL, SPECIES, SURROUNDINGS, End, Model
-from enginelab.core.state import FRESH, MAIN, Contents, Face, Flow, State, Work, Zone
+from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, SPECIES, SURROUNDINGS, End, Gas, Model
+from enginelab.core.records import LANES
+from enginelab.core.state import FRESH, MAIN, Contents, Flow, State, Zone
+from enginelab.core.work import Nozzles, Work
 
 _MOST_ITERATIONS = 80
 # A smaller share of the duct counts as shut: the flow would be lost in rounding.
@@ -32,42 +34,68 @@ def air_fraction(flow: Flow) -> float:
 @stage
 def find_end_flows(model: Model, state: State, work: Work, dt: float) -> None:
     """Solve every end, move its gas into or out of its vessel, and hand the duct the same flows."""
+    nozzles = work.nozzles
     for e in range(model.end_count):
-        _read_face(model, state, work, e)
+        _read_face(model.ends[e], state, work, e)
     for v in range(model.vessel_count):
-        _balance_vessel(model, state, work, v, dt)
+        contents = state.vessels[v]
+        for e in range(model.vessels[v].first_end, model.vessels[v].last_end):
+            _offer(model.ends[e], state.flows[e], contents, nozzles, e, _expected_pressure(contents))
+    # One Newton step from where the last steps lead solves most ends, so all take it at once, in whole vectors.
+    padded = (model.end_count + LANES - 1) // LANES * LANES
+    for e in range(padded):
+        _derive_face(model.gas, nozzles, e)
+    for e in range(padded):
+        aim_nozzle(nozzles, e)
+    for e in range(padded):
+        follow_wave(nozzles, e)
+    for e in range(padded):
+        find_capacity(nozzles, e)
+    for e in range(padded):
+        correct_speed(nozzles, e)
+    for e in range(model.vessels[0].first_end):
+        _let_waves_leave(model.ends[e], state.flows[e], nozzles, e)
+    for v in range(model.vessel_count):
+        _balance_vessel(model, state, nozzles, v, dt)
     for e in range(model.end_count):
         end, flow = model.ends[e], state.flows[e]
-        along = end.outward * flow.mass_flow
-        work.mass_flow[end.face] = along
-        work.momentum_flow[end.face] = flow.mass_flow * flow.velocity + flow.pressure * end.area
-        work.energy_flow[end.face] = along * flow.enthalpy
+        face, along = end.face, end.outward * flow.mass_flow
+        work.mass_flow[face] = along
+        work.momentum_flow[face] = flow.mass_flow * flow.velocity + flow.pressure * end.area
+        work.energy_flow[face] = along * flow.enthalpy
         for s in range(SPECIES):
-            work.species_flows[s, end.face] = along * flow.fractions[s]
+            work.species_flows[s, face] = along * flow.fractions[s]
 
 
 @kernel
-def _read_face(model: Model, state: State, work: Work, e: int) -> None:
-    end, face, flow, cells = model.ends[e], work.faces[e], state.flows[e], state.cells
-    i, outward = end.cell, end.outward
-    face.density = work.density[i] + outward * work.density_rise[i]
-    face.velocity = outward * work.velocity[i] + work.velocity_rise[i]
-    face.pressure = work.pressure[i] + outward * work.pressure_rise[i]
-    face.gamma = cells.sound_speed[i] ** 2 * cells.density[i] / cells.pressure[i]
-    rt = face.pressure / face.density
-    face.sound_speed = math.sqrt(face.gamma * rt)
+def _read_face(end: End, state: State, work: Work, e: int) -> None:
+    nozzles, flow, i, side = work.nozzles, state.flows[e], end.cell, end.side
+    nozzles.density[e], nozzles.velocity[e] = work.density[side, i], end.outward * work.velocity[side, i]
+    nozzles.pressure[e], nozzles.gamma[e] = work.pressure[side, i], state.cells.gamma[i]
     for s in range(SPECIES):
-        flow.fractions[s] = work.fractions[s, i] + outward * work.fraction_rises[s, i]
-    face.wall_pressure, wall_c = wave_pressure(face, 0.0)
-    if flow.open_area == 0:
-        flow.mass_flow, flow.velocity, flow.pressure = 0.0, 0.0, face.wall_pressure
-        flow.density = face.gamma * face.wall_pressure / wall_c**2
-        return
-    mix = mixture(model.gas, flow.fractions[FUEL], flow.fractions[BURNED_AIR], flow.fractions[BURNED_FUEL])
-    face.enthalpy = energy_and_capacity(model.gas, mix, rt / gas_constant(model.gas, mix))[0] + rt
-    if end.vessel == NO_VESSEL:
-        flow.velocity, flow.pressure, flow.density = face.velocity, face.pressure, face.density
-        flow.mass_flow, flow.enthalpy = face.density * face.velocity * end.area, face.enthalpy + face.velocity**2 / 2
+        flow.fractions[s] = nozzles.fractions[s, e] = work.fractions[side, s, i]
+    nozzles.face_velocity[e] = flow.velocity + flow.velocity_rise
+
+
+@kernel
+def _derive_face(gas: Gas, nozzles: Nozzles, e: int) -> None:
+    y, rt = nozzles.fractions, nozzles.pressure[e] / nozzles.density[e]
+    mix = mixture(gas, y[FUEL, e], y[BURNED_AIR, e], y[BURNED_FUEL, e])
+    nozzles.rt[e], nozzles.sound_speed[e] = rt, math.sqrt(nozzles.gamma[e] * rt)
+    nozzles.heat_ratio[e] = nozzles.gamma[e] / (nozzles.gamma[e] - 1)
+    nozzles.enthalpy[e] = energy_and_capacity(gas, mix, rt / gas_constant(gas, mix))[0] + rt
+
+
+@kernel
+def _let_waves_leave(end: End, flow: Flow, nozzles: Nozzles, e: int) -> None:
+    """At an end with no vessel."""
+    flow.velocity, flow.pressure, flow.density = nozzles.velocity[e], nozzles.pressure[e], nozzles.density[e]
+    flow.mass_flow, flow.enthalpy = flow.density * flow.velocity * end.area, nozzles.enthalpy[e] + flow.velocity**2 / 2
+
+
+@kernel
+def _expected_pressure(contents: Contents) -> float:
+    return max(contents.pressure + contents.pressure_lead, contents.pressure / 2)
 
 
 @kernel
@@ -77,36 +105,43 @@ def _source_zone(end: End, contents: Contents) -> int:
 
 
 @kernel
-def _solve_end(end: End, face: Face, flow: Flow, contents: Contents, pressure: float) -> bool:
-    opening = min(flow.open_area / end.area, 1.0)
+def _offer(end: End, flow: Flow, contents: Contents, nozzles: Nozzles, e: int, pressure: float) -> None:
+    """Put the vessel's side of a nozzle in its rows."""
     if end.axis * contents.axial_velocity < 0:  # this end faces the junction's stream
         pressure += contents.ram_pressure
-    face.entering = face.wall_pressure <= pressure
-    if not face.entering:
-        return solve_leaving(face, flow, opening, pressure)
-    if end.one_way:
-        flow.velocity, flow.pressure, face.velocity_gain, face.pressure_gain = 0.0, face.wall_pressure, 0.0, 0.0
-        face.static_rt = face.stagnation_rt = face.pressure / face.density
-        return True
-    opening = min(opening, end.entry_contraction)
-    recovery = 0.0
+    opening, recovery = min(flow.open_area / end.area, 1.0), 0.0
+    nozzles.vessel_pressure[e], nozzles.leaving_opening[e] = pressure, opening
+    opening = 0.0 if end.one_way else min(opening, end.entry_contraction)
     if end.recovers:
         # A sudden expansion regains 2ψ(1 - ψ) of the jet's dynamic pressure, an ideal diffuser 1 - ψ².
         recovery = max(2 * opening * (1 - opening), end.diffuser_efficiency * (1 - opening**2))
     zone = contents.zones[_source_zone(end, contents)]
-    source = pressure, zone.gas_constant * zone.temperature, zone.gamma
-    return solve_entering(face, flow, opening, recovery, source)
+    nozzles.entering_opening[e], nozzles.recovery[e] = opening, recovery
+    nozzles.source_rt[e], nozzles.source_gamma[e] = zone.gas_constant * zone.temperature, zone.gamma
 
 
 @kernel
-def _balance_vessel(model: Model, state: State, work: Work, v: int, dt: float) -> None:
+def _finish_nozzle(nozzles: Nozzles, e: int) -> bool:
+    tries = 0
+    while not nozzles.solved[e] and tries < _MOST_ITERATIONS:
+        try_nozzle(nozzles, e)
+        tries += 1
+    return nozzles.solved[e] > 0
+
+
+@kernel
+def _balance_vessel(model: Model, state: State, nozzles: Nozzles, v: int, dt: float) -> None:
     """Find the pressure that the vessel's flows see, by Newton's method inside a bracket."""
     vessel, contents = model.vessels[v], state.vessels[v]
     volume, start = total_volume(contents), contents.pressure
     admittance = 0.0
     for e in range(vessel.first_end, vessel.last_end):
-        if state.flows[e].open_area > 0:
-            admittance += model.ends[e].area * work.faces[e].sound_speed
+        flow = state.flows[e]
+        if flow.open_area > 0:
+            admittance += model.ends[e].area * nozzles.sound_speed[e]
+        else:
+            flow.mass_flow = flow.velocity = flow.velocity_rise = 0.0
+            flow.pressure, flow.density = nozzles.face_pressure[e], nozzles.face_pressure[e] * nozzles.per_static_rt[e]
     if admittance == 0:
         contents.pressure_lead = 0.0
         return
@@ -115,87 +150,90 @@ def _balance_vessel(model: Model, state: State, work: Work, v: int, dt: float) -
     stiffness = 0.0 if vessel.kind == SURROUNDINGS else implicitness * contents.zones[MAIN].gamma * dt / volume
     swelling = (contents.next_volume - volume) / dt
 
-    pressure, low, high = max(start + contents.pressure_lead, start / 2), 0.0, math.inf
+    pressure, low, high = _expected_pressure(contents), 0.0, math.inf
     for _ in range(_MOST_ITERATIONS):
         # Gas arrives as p times volume flow, so hot and cold streams balance alike.
         arriving, arriving_slope = contents.feed - pressure * swelling, -swelling
         for e in range(vessel.first_end, vessel.last_end):
-            end, face, flow = model.ends[e], work.faces[e], state.flows[e]
-            if flow.open_area > 0:
-                if not _solve_end(end, face, flow, contents, pressure):
-                    report_fault(state, STUCK_FLOW, v)
-                    return
-                area = end.area * face.stagnation_rt / face.static_rt
-                arriving += area * flow.pressure * flow.velocity
-                arriving_slope += area * (flow.pressure * face.velocity_gain + flow.velocity * face.pressure_gain)
+            if not _finish_nozzle(nozzles, e):
+                report_fault(state, STUCK_FLOW, v)
+                return
+            u, p = nozzles.face_velocity[e], nozzles.face_pressure[e]
+            area = model.ends[e].area * nozzles.stagnation_rt[e] * nozzles.per_static_rt[e]
+            arriving += area * p * u
+            arriving_slope += area * (p * nozzles.velocity_gain[e] + u * nozzles.pressure_gain[e])
         excess = pressure - start - stiffness * arriving
         low, high = (low, pressure) if excess > 0 else (pressure, high)
         change = -excess / (1 - stiffness * min(arriving_slope, 0.0))
         if high - low < 1e-9 * pressure:
             change = 0.0
-        if _is_small(model, state, work, v, change):
+        small = abs(change) <= 0.01 * start
+        for e in range(vessel.first_end, vessel.last_end):
+            if not _answers_linearly(nozzles, e, change):
+                small = False
+                break
+        if small:
             contents.pressure_lead = pressure + change - start
-            _exchange_gas(model, state, work, v, change, dt)
+            _exchange_gas(model, state, nozzles, v, change, dt)
             return
         # Newton's method can circle a nozzle's steep zero; a step to near the far bound bisects instead.
         pressure = pressure + change if abs(change) < 0.7 * (high - low) else (low + high) / 2
+        for e in range(vessel.first_end, vessel.last_end):
+            _offer(model.ends[e], state.flows[e], contents, nozzles, e, pressure)
+            aim_nozzle(nozzles, e)
+            nozzles.solved[e] = 0.0
     report_fault(state, STUCK_FLOW, v)
 
 
 @kernel
-def _is_small(model: Model, state: State, work: Work, v: int, change: float) -> bool:
-    """Whether every nozzle answers this change of pressure linearly."""
-    small = abs(change) <= 0.01 * state.vessels[v].pressure
-    for e in range(model.vessels[v].first_end, model.vessels[v].last_end):
-        flow = state.flows[e]
-        if flow.open_area > 0:
-            opening = min(flow.open_area / model.ends[e].area, 1.0)
-            small &= abs(change * work.faces[e].velocity_gain) <= 0.02 * abs(flow.velocity) + 2 * opening**2
-    return small
+def _answers_linearly(nozzles: Nozzles, e: int, change: float) -> bool:
+    reach = 0.02 * abs(nozzles.face_velocity[e]) + 2 * nozzles.leaving_opening[e] ** 2
+    return abs(change * nozzles.velocity_gain[e]) <= reach
 
 
 @kernel
-def _exchange_gas(model: Model, state: State, work: Work, v: int, change: float, dt: float) -> None:
+def _exchange_gas(model: Model, state: State, nozzles: Nozzles, v: int, change: float, dt: float) -> None:
     """Take in first, then give out the mixture, so that a vessel can pass more than it holds in one step."""
     vessel, contents = model.vessels[v], state.vessels[v]
     main, fresh, finite = contents.zones[MAIN], contents.zones[FRESH], vessel.kind != SURROUNDINGS
     main_pv = main.mass * main.gas_constant * main.temperature
     received = momentum = 0.0
     for e in range(vessel.first_end, vessel.last_end):
-        end, face, flow = model.ends[e], work.faces[e], state.flows[e]
+        end, flow = model.ends[e], state.flows[e]
         if flow.open_area == 0:
             continue
-        flow.velocity += change * face.velocity_gain
-        flow.pressure += change * face.pressure_gain
-        if end.one_way and flow.velocity < 0:
-            flow.velocity = 0.0
-        if flow.velocity > 0:
-            _leave_duct(end, face, flow)
+        velocity = nozzles.face_velocity[e] + change * nozzles.velocity_gain[e]
+        velocity = 0.0 if end.one_way and velocity < 0 else velocity
+        flow.velocity, flow.velocity_rise = velocity, velocity - flow.velocity
+        flow.pressure = nozzles.face_pressure[e] + change * nozzles.pressure_gain[e]
+        if velocity > 0:
+            _leave_duct(end, flow, nozzles, e)
             if finite:
                 mass = flow.mass_flow * dt
                 held_back = mass * contents.displacing if end.scavenges else 0.0
                 if held_back > 0:
                     if fresh.mass == 0:
-                        fresh.temperature = face.stagnation_rt / model.gas.gas_constant[0]  # only a first guess
+                        fresh.temperature = nozzles.stagnation_rt[e] / model.gas.gas_constant[0]  # only a first guess
                     _pour(fresh, flow, held_back)
                 _pour(main, flow, mass - held_back)
-                main_pv += (mass - held_back) * face.stagnation_rt
+                main_pv += (mass - held_back) * nozzles.stagnation_rt[e]
                 received += mass
-                momentum += mass * end.axis * face.jet_velocity
+                momentum += mass * end.axis * jet_speed(nozzles, e) if end.axis != 0 else 0.0
 
-    main_rt = main_pv / main.mass
-    contents.axial_velocity, contents.ram_pressure = momentum / received if received > 0 else 0.0, 0.0
+    contents.axial_velocity = contents.ram_pressure = 0.0
     if momentum != 0:
-        contents.ram_pressure = _ram_pressure(model, state, v, main_rt)
+        contents.axial_velocity = momentum / received
+        contents.ram_pressure = _ram_pressure(model, state, v, main_pv / main.mass)
+    main_per_rt = main.mass / main_pv
     main_enthalpy = (main.energy + (contents.pressure + contents.pressure_lead) * main.volume) / main.mass
     for e in range(vessel.first_end, vessel.last_end):
-        end, face, flow = model.ends[e], work.faces[e], state.flows[e]
+        end, flow = model.ends[e], state.flows[e]
         if flow.open_area > 0 and flow.velocity <= 0:
-            zone, rt, flow.enthalpy = main, main_rt, main_enthalpy
+            zone, per_rt, flow.enthalpy = main, main_per_rt, main_enthalpy
             if _source_zone(end, contents) == FRESH:
-                zone, rt = fresh, fresh.gas_constant * fresh.temperature
+                zone, per_rt = fresh, 1 / (fresh.gas_constant * fresh.temperature)
                 flow.enthalpy = (fresh.energy + contents.pressure * fresh.volume) / fresh.mass
-            flow.density = flow.pressure * face.stagnation_rt / (face.static_rt * rt)
+            flow.density = flow.pressure * nozzles.stagnation_rt[e] * nozzles.per_static_rt[e] * per_rt
             flow.mass_flow = flow.density * flow.velocity * end.area
             per_mass = 1 / zone.mass
             for s in range(SPECIES):
@@ -225,13 +263,13 @@ def _ram_pressure(model: Model, state: State, v: int, rt: float) -> float:
 
 
 @kernel
-def _leave_duct(end: End, face: Face, flow: Flow) -> None:
-    arriving_rt = face.pressure / face.density
-    if face.entering:  # the last correction turned a creeping flow round
-        face.static_rt, face.stagnation_rt, face.jet_velocity = arriving_rt, arriving_rt, flow.velocity
-    flow.density = flow.pressure / face.static_rt
+def _leave_duct(end: End, flow: Flow, nozzles: Nozzles, e: int) -> None:
+    rt = nozzles.rt[e]
+    if nozzles.free_velocity[e] <= 0:  # the last correction turned a creeping flow round
+        nozzles.per_static_rt[e], nozzles.stagnation_rt[e] = 1 / rt, rt
+    flow.density = flow.pressure * nozzles.per_static_rt[e]
     flow.mass_flow = flow.density * flow.velocity * end.area
-    flow.enthalpy = face.enthalpy + face.gamma / (face.gamma - 1) * (face.stagnation_rt - arriving_rt)
+    flow.enthalpy = nozzles.enthalpy[e] + nozzles.heat_ratio[e] * (nozzles.stagnation_rt[e] - rt)
 
 
 @kernel

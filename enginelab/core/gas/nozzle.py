@@ -5,34 +5,22 @@ The nozzle ties the flow to the pressures on its two sides. Both hold at one vel
 method inside a bracket. The squared mass fluxes are matched, since that of a nozzle is smooth through zero
 pressure difference.
 
-Each solve writes the face's velocity and pressure into `flow`, and into `face` how they change with the
-vessel's pressure.
+Nothing here loops, so a loop over the ends vectorises: `aim_nozzle` makes the first guess, and `try_nozzle` takes
+one Newton step.
 """
 
 import math
 
+from enginelab.core.arithmetic import power
 from enginelab.core.jit import kernel, stage
-from enginelab.core.state import Face, Flow
+from enginelab.core.work import Nozzles
 
-_MOST_ITERATIONS = 60
-# A correction of this share of the velocity leaves an error of about its square.
-_TOLERANCE = 0.01
+# A Newton step δ leaves an error of about δ² / c. This is the share of the speed that may be left.
+_TOLERANCE = 2e-4
+_STILL = 1e-9  # m/s
 
-
-@kernel
-def power(base: float, exponent: float) -> float:
-    """base^exponent. Most pressure ratios here are near 1, where a series is good to 1e-8 and far quicker.
-
-    >>> abs(power(1.01, 7.0) / 1.01**7 - 1) < 1e-8 and abs(power(0.95, 0.7) / 0.95**0.7 - 1) < 1e-8
-    True
-    """
-    x, a = base - 1, exponent
-    if abs(x) * (1 + a) > 0.1:
-        return base**exponent
-    square = x * x
-    second = a * (a - 1) / 2
-    fourth = second * (a - 2) * (a - 3) / 12
-    return 1 + a * x + square * (second * (1 + (a - 2) / 3 * x) + square * fourth * (1 + (a - 4) / 5 * x))
+# Squared mass flux, its changes with the face's speed and with the vessel's pressure.
+Capacity = tuple[float, float, float]
 
 
 @kernel
@@ -46,13 +34,12 @@ def flow_function(ratio: float, gamma: float) -> tuple[float, float]:
     """
     if ratio >= 1:
         return 2 * (1 - ratio), -2.0
-    if ratio > 0.4:
-        density = power(ratio, 1 / gamma)
-        temperature = ratio / density
-        if temperature * (gamma + 1) > 2:
-            scale = 2 * density / (gamma - 1)
-            return scale * gamma * (density - ratio), scale * (2 / temperature - gamma - 1)
-    return gamma * (2 / (gamma + 1)) ** ((gamma + 1) / (gamma - 1)), 0.0
+    # ((γ + 1) / 2)^(γ / (γ - 1)), fitted from γ = 1.05 to 1.7. Φ is flat there, so its own error is below 1e-8.
+    critical = 1 / (1.01584 + gamma * (0.64925 - 0.016252 * gamma))
+    throat = max(ratio, critical)
+    density = power(throat, 1 / gamma)
+    scale = 2 * density / (gamma - 1)
+    return scale * gamma * (density - throat), scale * (2 * density / throat - gamma - 1) if ratio > critical else 0.0
 
 
 @kernel
@@ -66,11 +53,89 @@ def leak_flux(pressure: float, rt: float, back_pressure: float) -> float:
     return 0.68 * pressure * math.sqrt(max(1 - unchoked**2, 0.0) / rt)
 
 
+@stage
+def aim_nozzle(nozzles: Nozzles, e: int) -> None:
+    """Find which way the gas flows, and bring the guess in `face_velocity` within what is possible."""
+    gamma, u, c = nozzles.gamma[e], nozzles.velocity[e], nozzles.sound_speed[e]
+    n, source_gamma = 2 * nozzles.heat_ratio[e] - 2, nozzles.source_gamma[e]
+    throat_c = c * power(nozzles.vessel_pressure[e] / nozzles.pressure[e], 0.5 - 0.5 / gamma)
+    free, guess = u + n * (c - throat_c), nozzles.face_velocity[e]
+    if free > 0:
+        opening, sonic = nozzles.leaving_opening[e], (u + n * c) / (n + 1)
+        unhindered = free if free <= sonic else max(sonic, u)
+        guess = unhindered if opening >= 1 else min(max(guess, 0.0), 0.9 * sonic, free)
+    else:
+        opening = nozzles.entering_opening[e]
+        sonic = math.sqrt(2 * source_gamma * nozzles.source_rt[e] / (source_gamma + 1))
+        guess = max(min(guess, 0.0), -sonic, free)
+    nozzles.free_velocity[e], nozzles.throat_sound_speed[e], nozzles.sonic_speed[e] = free, throat_c, sonic
+    nozzles.face_velocity[e], nozzles.source_cooling[e] = guess if opening > 0 else 0.0, 0.5 - 0.5 / source_gamma
+    nozzles.low[e], nozzles.high[e] = 0.0, sonic if free > 0 else math.inf
+
+
+@stage
+def try_nozzle(nozzles: Nozzles, e: int) -> None:
+    """One Newton step. A sweep over all ends takes its three parts in turn, since short loops overlap better."""
+    follow_wave(nozzles, e)
+    find_capacity(nozzles, e)
+    correct_speed(nozzles, e)
+
+
+@stage
+def follow_wave(nozzles: Nozzles, e: int) -> None:
+    """The state at the face, and its mass flux, if it had the guessed velocity."""
+    gamma, u = nozzles.gamma[e], nozzles.face_velocity[e]
+    c = nozzles.sound_speed[e] - (gamma - 1) / 2 * (u - nozzles.velocity[e])
+    p = nozzles.pressure[e] * power(c / nozzles.sound_speed[e], 2 * nozzles.heat_ratio[e])
+    per_c = 1 / c
+    impedance = gamma * p * per_c
+    if nozzles.free_velocity[e] > 0:
+        density, thinning = impedance * per_c, -impedance * per_c**2
+    else:
+        per_rt = 1 / (nozzles.source_rt[e] - nozzles.source_cooling[e] * u * u)
+        density, thinning = p * per_rt, (impedance - 2 * nozzles.source_cooling[e] * u * p * per_rt) * per_rt
+    nozzles.face_pressure[e], nozzles.face_sound_speed[e], nozzles.impedance[e] = p, c, impedance
+    nozzles.flux[e], nozzles.flux_slope[e] = density * abs(u), density + thinning * abs(u)
+
+
+@stage
+def find_capacity(nozzles: Nozzles, e: int) -> None:
+    """The squared mass flux that the nozzle would pass from or to that state."""
+    leaving, entering = _leaving_capacity(nozzles, e), _entering_capacity(nozzles, e)
+    chosen = leaving if nozzles.free_velocity[e] > 0 else entering
+    nozzles.capacity[e], nozzles.capacity_slope[e], nozzles.capacity_gain[e] = chosen
+
+
 @kernel
-def wave_pressure(face: Face, velocity: float) -> tuple[float, float]:
-    """Pressure and sound speed on the wave curve, at a velocity out of the duct."""
-    c = face.sound_speed - (face.gamma - 1) / 2 * (velocity - face.velocity)
-    return face.pressure * power(c / face.sound_speed, 2 * face.gamma / (face.gamma - 1)), c
+def _leaving_capacity(nozzles: Nozzles, e: int) -> Capacity:
+    """Isentropic flow up to a throat at the vessel's pressure, or a sonic one."""
+    u, c, opening = nozzles.face_velocity[e], nozzles.face_sound_speed[e], nozzles.leaving_opening[e]
+    jet2, per_throat_c2 = _jet_squared(nozzles, e, u, c), 1 / nozzles.throat_sound_speed[e] ** 2
+    if jet2 * per_throat_c2 <= 1:
+        throat_density = nozzles.gamma[e] * nozzles.vessel_pressure[e] * per_throat_c2
+        scale = (opening * throat_density) ** 2
+        return scale * jet2, 2 * scale * (u - c), 2 * opening**2 * throat_density * (jet2 * per_throat_c2 - 1)
+    per_c2 = 1 / c**2
+    scale = (opening * nozzles.impedance[e]) ** 2 * per_c2 * power(jet2 * per_c2, 2 * nozzles.heat_ratio[e] - 2)
+    return scale * jet2, 2 * scale * (u - c), 0.0
+
+
+@kernel
+def _jet_squared(nozzles: Nozzles, e: int, u: float, c: float) -> float:
+    """Of the speed in the throat, for gas that leaves a face in this state."""
+    n = 2 * nozzles.heat_ratio[e] - 2
+    total = u * u + n * c * c
+    return min(total - n * nozzles.throat_sound_speed[e] ** 2, total / (n + 1))
+
+
+@kernel
+def _entering_capacity(nozzles: Nozzles, e: int) -> Capacity:
+    """Flow from the vessel's still gas, whose jet regains a share of its pressure drop."""
+    p, total, kept = nozzles.face_pressure[e], nozzles.vessel_pressure[e], 1 - nozzles.recovery[e]
+    per_drop, scale = 1 / (total * kept), nozzles.entering_opening[e] ** 2 * total / nozzles.source_rt[e]
+    phi, phi_slope = flow_function(1 - (total - p) * per_drop, nozzles.source_gamma[e])
+    phi_slope *= per_drop
+    return scale * total * phi, scale * total * phi_slope * nozzles.impedance[e], scale * (2 * phi - phi_slope * p)
 
 
 @kernel
@@ -78,91 +143,58 @@ def _correction(flux: float, flux_slope: float, squared: float, squared_slope: f
     """The δ at which (flux + flux' δ)² = squared + squared' δ, and the slope of their difference there."""
     a, b, c = flux_slope**2, 2 * flux * flux_slope - squared_slope, flux**2 - squared
     slope = math.sqrt(b * b - 4 * a * c)  # NaN if there is no such δ, which sends the caller to bisection
-    return -2 * c / (b + slope) if b > 0 else (slope - b) / (2 * a), slope
+    above, below = (-2 * c, b + slope) if b > 0 else (slope - b, 2 * a)
+    return above / below, slope
 
 
 @stage
-def solve_leaving(face: Face, flow: Flow, opening: float, vessel_pressure: float) -> bool:
-    """Flow out of the duct: isentropic up to a throat at the vessel's pressure, or a sonic one."""
-    gamma = face.gamma
-    n = 2 / (gamma - 1)
-    invariant = face.velocity + n * face.sound_speed
-    sonic = invariant / (n + 1)
-    throat_density = face.density * power(vessel_pressure / face.pressure, 1 / gamma)
-    throat_c2 = gamma * vessel_pressure / throat_density
-    solved = True
-    if opening >= 1:
-        c = math.sqrt(throat_c2)
-        u, p, gain = invariant - n * c, vessel_pressure, -1 / (throat_density * c)
-        if u > sonic:
-            u, gain = max(sonic, face.velocity), 0.0
-            p, c = wave_pressure(face, u)
-        jet = u
-    else:
-        low, high, solved = 0.0, sonic, False
-        u = min(max(flow.velocity, 0.0), 0.9 * sonic)
-        p = c = gain = jet = 0.0
-        for _ in range(_MOST_ITERATIONS):
-            p, c = wave_pressure(face, u)
-            rho = gamma * p / c**2
-            jet2 = u * u + n * (c * c - throat_c2)
-            if jet2 <= throat_c2:
-                scale = (opening * throat_density) ** 2
-                squared, squared_slope = scale * jet2, 2 * scale * (u - c)
-                by_pressure = 2 * scale * (jet2 / throat_c2 - 1) / throat_density
-            else:
-                jet2 = (u * u + n * c * c) / (n + 1)
-                squared = (opening * rho) ** 2 * jet2 * (jet2 / c**2) ** n
-                squared_slope, by_pressure = 2 * squared * (u - c) / jet2, 0.0
-            low, high = (u, high) if (rho * u) ** 2 < squared else (low, u)
-            change, slope = _correction(rho * u, rho * (1 - u / c), squared, squared_slope)
-            if abs(change) <= _TOLERANCE * u + 1e-9 or high - low < 1e-9:
-                change = change if abs(change) <= high - low else 0.0
-                u, p, c = u + change, p - rho * c * change, c - change / n
-                gain, solved = by_pressure / slope if slope > 0 else 0.0, True
-                jet = math.sqrt(max(jet2, 0.0))
-                break
-            u = u + change if low < u + change < high else (low + high) / 2
-    flow.velocity, flow.pressure = u, p
-    face.static_rt, face.stagnation_rt, face.jet_velocity = c * c / gamma, (c * c + u * u / n) / gamma, jet
-    face.velocity_gain, face.pressure_gain = gain, -gamma * p / c * gain
-    return solved
+def correct_speed(nozzles: Nozzles, e: int) -> None:
+    """Move the face towards where flux and capacity meet. If that is a small step, the end is solved."""
+    u, p, c = nozzles.face_velocity[e], nozzles.face_pressure[e], nozzles.face_sound_speed[e]
+    leaving, speed, sonic = nozzles.free_velocity[e] > 0, abs(u), nozzles.sonic_speed[e]
+    flux, capacity, impedance = nozzles.flux[e], nozzles.capacity[e], nozzles.impedance[e]
+    low, high = (speed, nozzles.high[e]) if flux**2 < capacity else (nozzles.low[e], speed)
+    change, slope = _correction(flux, nozzles.flux_slope[e], capacity, nozzles.capacity_slope[e])
+    solved = (change**2 <= _TOLERANCE * c * (speed + change) + _STILL**2) & (abs(change) <= high - low)
+    if not solved:
+        solved = high - low < _STILL
+        change = change if low < speed + change < high else (low + min(high, sonic)) / 2 - speed
+        change = 0.0 if solved else min(change, sonic - speed)
+    gain = nozzles.capacity_gain[e] / slope if slope > 0 else 0.0
+    change, gain = (change, gain) if leaving else (-change, -gain)
+    pressure_gain = -impedance * gain
+    opening = nozzles.leaving_opening[e] if leaving else nozzles.entering_opening[e]
+    if opening == 0:
+        solved, change, gain, pressure_gain = True, 0.0, 0.0, 0.0
+    elif leaving and opening >= 1:  # no throat: the face is at the vessel's pressure, unless it is choked
+        solved, change, pressure_gain = True, 0.0, 1.0 if u < sonic else 0.0
+        gain = -pressure_gain / impedance
+    elif not leaving and flux**2 < capacity and speed >= sonic:
+        # The duct draws harder than a sonic face can feed, so no wave comes back to the nozzle.
+        p *= math.sqrt(capacity) / flux
+        solved, change, gain, pressure_gain = True, 0.0, 0.0, p / nozzles.vessel_pressure[e]
+    nozzles.low[e], nozzles.high[e], nozzles.solved[e] = low, high, 1.0 if solved else 0.0
+    nozzles.face_velocity[e], nozzles.face_pressure[e] = u + change, p - impedance * change
+    nozzles.face_sound_speed[e] = c - (nozzles.gamma[e] - 1) / 2 * change
+    nozzles.velocity_gain[e], nozzles.pressure_gain[e] = gain, pressure_gain
+    _describe_stream(nozzles, e, leaving or opening == 0)
 
 
-@stage
-def solve_entering(face: Face, flow: Flow, opening: float, recovery: float, source: tuple[float, float, float]) -> bool:
-    """Flow into the duct from a still `source` of pressure, R T0 and γ.
+@kernel
+def _describe_stream(nozzles: Nozzles, e: int, is_duct_gas: bool) -> None:
+    u, c, gamma = nozzles.face_velocity[e], nozzles.face_sound_speed[e], nozzles.gamma[e]
+    # Each times γ, for the duct's gas.
+    static, stagnation, scale = c * c, c * c + (gamma - 1) / 2 * u * u, gamma
+    if not is_duct_gas:
+        static, stagnation, scale = nozzles.source_rt[e] - nozzles.source_cooling[e] * u * u, nozzles.source_rt[e], 1.0
+    per_both = 1 / (static * scale)
+    nozzles.per_static_rt[e], nozzles.stagnation_rt[e] = scale**2 * per_both, stagnation * static * per_both
 
-    The jet regains the share `recovery` of its pressure drop.
-    """
-    total, rt0, gamma = source
-    cooling = (gamma - 1) / (2 * gamma)
-    sonic = math.sqrt(2 * gamma * rt0 / (gamma + 1))
-    scale, steepening = opening**2 / rt0, 1 / (1 - recovery)
-    low, high = 0.0, math.inf
-    v = min(max(-flow.velocity, 0.0), sonic)
-    for _ in range(_MOST_ITERATIONS):
-        p, c = wave_pressure(face, -v)
-        impedance, rt = face.gamma * p / c, rt0 - cooling * v * v
-        flux, flux_slope = p * v / rt, (p + v * (impedance + 2 * cooling * v * p / rt)) / rt
-        phi, phi_slope = flow_function(1 - (1 - p / total) * steepening, gamma)
-        squared = scale * total**2 * phi
-        by_pressure = scale * (2 * total * phi - phi_slope * p * steepening)
-        squared_slope = scale * total * phi_slope * impedance * steepening
-        face.stagnation_rt = rt0
-        if flux**2 < squared and v >= sonic:
-            # The duct draws harder than a sonic face can feed, so no wave comes back to the nozzle.
-            flow.velocity, flow.pressure = -v, math.sqrt(squared) * rt / v
-            face.static_rt, face.velocity_gain, face.pressure_gain = rt, 0.0, flow.pressure / total
-            return True
-        low, high = (v, high) if flux**2 < squared else (low, v)
-        change, slope = _correction(flux, flux_slope, squared, squared_slope)
-        if abs(change) <= _TOLERANCE * v + 1e-9 or high - low < 1e-9:
-            change = change if abs(change) <= high - low else 0.0
-            gain = by_pressure / slope if slope > 0 else 0.0
-            flow.velocity, flow.pressure = -(v + change), p + impedance * change
-            face.static_rt = rt0 - cooling * (v + change) ** 2
-            face.velocity_gain, face.pressure_gain = -gain, impedance * gain
-            return True
-        v = min(v + change if low < v + change < high else (low + min(high, sonic)) / 2, sonic)
-    return False
+
+@kernel
+def jet_speed(nozzles: Nozzles, e: int) -> float:
+    """Of gas that leaves the duct, as it enters the vessel."""
+    u = nozzles.face_velocity[e]
+    if nozzles.leaving_opening[e] >= 1 or nozzles.free_velocity[e] <= 0:
+        return abs(u)
+    return math.sqrt(max(_jet_squared(nozzles, e, u, nozzles.face_sound_speed[e]), 0.0))

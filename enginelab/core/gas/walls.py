@@ -2,9 +2,11 @@
 
 import math
 
+import numpy as np
+
 from enginelab.core.jit import kernel, stage
-from enginelab.core.model import Model
-from enginelab.core.state import State
+from enginelab.core.model import Mesh, Model
+from enginelab.core.state import Cells, State
 
 STEFAN_BOLTZMANN = 5.670374e-8
 PRANDTL = 0.71
@@ -24,44 +26,42 @@ def viscosity(temperature: float) -> float:
 
 
 @kernel
-def friction_flux(mass_flux: float, viscous_flux: float, rough_friction: float) -> float:
-    """The Fanning factor times ρ|u| [kg/m² s], which stays finite in still gas.
+def friction_speed(speed: float, viscous_speed: float, rough_friction: float) -> float:
+    """The Fanning factor times |u| [m/s], which stays finite in still gas.
 
     f is the largest of 16 / Re (laminar), 0.079 Re^-1/4 (Blasius) and the fully rough value.
-    `viscous_flux` is μ / D, so that Re = `mass_flux` / `viscous_flux`.
+    `viscous_speed` is ν / D, so that Re = `speed` / `viscous_speed`.
 
-    >>> round(friction_flux(1.0, 1e-4, 0.004), 4)
+    >>> round(friction_speed(1.0, 1e-4, 0.004), 4)
     0.0079
     """
-    blasius = 0.079 * math.sqrt(mass_flux * math.sqrt(mass_flux * viscous_flux))
-    return max(16 * viscous_flux, blasius, rough_friction * mass_flux)
+    rough_speed = np.float32(speed)  # single precision is ample for a correlation, and its roots are far quicker
+    blasius = 0.079 * math.sqrt(rough_speed * math.sqrt(rough_speed * np.float32(viscous_speed)))
+    return max(16 * viscous_speed, blasius, rough_friction * speed)
 
 
 @stage
-def rub_and_heat_walls(model: Model, state: State, dt: float) -> None:
-    """Both exchanges are implicit, so neither can overshoot. Friction turns motion into the gas's own heat."""
-    mesh, cells = model.mesh, state.cells
-    heat_lost = 0.0
-    for i in range(1, mesh.slots - 1):
-        rho, temperature, wall = cells.density[i], cells.temperature[i], cells.wall_temperature[i]
-        mass_flux = rho * abs(cells.velocity[i])
-        viscous_flux = viscosity(temperature) * mesh.per_diameter[i]
-        rubbing = dt * mesh.wall_per_volume[i] * friction_flux(mass_flux, viscous_flux, mesh.rough_friction[i])
-        cells.drag[i] = (rubbing / dt + mesh.loss_per_length[i] * mass_flux) / (2 * rho)
-        cells.momentum[i] /= 1 + dt * cells.drag[i]
+def rub_and_heat_wall(mesh: Mesh, cells: Cells, i: int, dt: float) -> float:
+    """Returns the heat that the gas loses.
 
-        capacity = rho * cells.heat_capacity[i]
-        cp = cells.heat_capacity[i] + cells.pressure[i] / (rho * temperature)
-        exposure = _COLBURN * rubbing * cp
-        exposure *= capacity / (capacity + exposure)
-        heat = exposure * (temperature - wall)
-        cells.energy[i] -= heat
-        heat *= mesh.volume[i]
-        cells.wall_temperature[i] = wall + heat * mesh.per_wall_capacity[i]
-        cells.wall_heat[i] += heat
-        cells.wall_exposure[i] += exposure * mesh.volume[i]
-        heat_lost += heat
-    state.totals.duct_heat += heat_lost
+    Both exchanges are implicit, so neither can overshoot. Friction turns motion into the gas's own heat.
+    """
+    rho, speed, temperature = cells.density[i], abs(cells.velocity[i]), cells.temperature[i]
+    viscous_speed = viscosity(np.float32(temperature)) * mesh.per_diameter[i] / rho
+    rubbing = mesh.wall_per_volume[i] * friction_speed(speed, viscous_speed, mesh.rough_friction[i])
+    cells.drag[i] = (rubbing + mesh.loss_per_length[i] * speed) / 2
+    slowing, cooling = dt * cells.drag[i], dt * _COLBURN * rubbing * cells.gamma[i]
+    per_both = 1 / ((1 + slowing) * (1 + cooling))
+    cells.momentum[i] *= (1 + cooling) * per_both
+
+    exposure = rho * cells.heat_capacity[i] * cooling * (1 + slowing) * per_both
+    heat = exposure * (temperature - cells.wall_temperature[i])
+    cells.energy[i] -= heat
+    heat *= mesh.volume[i]
+    cells.wall_temperature[i] += heat * mesh.per_wall_capacity[i]
+    cells.wall_heat[i] += heat
+    cells.wall_exposure[i] += exposure * mesh.volume[i]
+    return heat
 
 
 @stage

@@ -86,17 +86,19 @@ def settle_zones(gas: Gas, contents: Contents) -> float:
         held = main_mr * (main.temperature + main_rise) + burned_mr * (burned.temperature + burned_rise)
         change = (held - pressure * volume) / (volume - main_mr * main_gain - burned_mr * burned_gain)
         main_rise, burned_rise = main_rise + main_gain * change, burned_rise + burned_gain * change
-        largest = max(abs(change) / pressure, abs(main_rise) / main.temperature)
-        if divided:
-            largest = max(largest, abs(burned_rise) / burned.temperature)
-        damping = 1.0 if largest < 0.3 else 0.3 / largest
-        pressure += damping * change
-        main.temperature += damping * main_rise
-        burned.temperature += damping * burned_rise
-        if largest < _TOLERANCE:
+        is_near = abs(change) < _TOLERANCE * pressure and abs(main_rise) < _TOLERANCE * main.temperature
+        is_near = is_near and (not divided or abs(burned_rise) < _TOLERANCE * burned.temperature)
+        if not is_near:
+            largest = max(abs(change) / pressure, abs(main_rise) / main.temperature)
+            damping = 0.3 / max(largest, abs(burned_rise) / burned.temperature if divided else 0.0, 0.3)
+            change, main_rise, burned_rise = damping * change, damping * main_rise, damping * burned_rise
+        pressure += change
+        main.temperature += main_rise
+        burned.temperature += burned_rise
+        if is_near:
             main_pv, burned_pv = main_mr * main.temperature, burned_mr * burned.temperature
             pressure = (main_pv + burned_pv) / volume
-            main_volume, burned_volume = main_pv / pressure, burned_pv / pressure
+            main_volume, burned_volume = (main_pv / pressure, burned_pv / pressure) if divided else (volume, 0.0)
             mean = (start + pressure) / 2
             main_work, burned_work = mean * (main_volume - main.volume), mean * (burned_volume - burned.volume)
             main.energy, main.volume = main.energy - main_work, main_volume
