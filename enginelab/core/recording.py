@@ -11,7 +11,7 @@ from enginelab.core.jit import kernel, stage
 from enginelab.core.model import BURNED_AIR, BURNED_FUEL, EXHAUST, INTAKE, Model
 from enginelab.core.records import LANES, Floats
 from enginelab.core.state import BURNED, CRANK_CHANNELS, DUCT_CHANNELS, MAIN, State
-from enginelab.core.streaming import stream_between
+from enginelab.core.vectors import put_sum, stream_between
 
 
 class Recorder(NamedTuple):
@@ -26,7 +26,7 @@ class Recorder(NamedTuple):
     mid_step: Floats
     crank: Floats  # cycle and angle, channel
     ducts: NDArray[np.float32]  # cycle and angle, channel and cell
-    duct_runs: NDArray[np.uint32]  # the first slot and the length of each run of recorded cells
+    duct_runs: NDArray[np.int64]  # the first slot and the length of each run of recorded cells
     duct_samples: NDArray[np.float32]  # by `State.turn`
     duct_cells: int
     angles: int
@@ -50,16 +50,15 @@ def _trace(ring: NDArray, samples: NDArray, turn: int, origin: int, start: float
 @stage
 def sample_ducts(state: State, recorder: Recorder) -> None:
     cells, sample = state.cells, recorder.duct_samples[state.turn]
-    width, at = np.uint32(len(sample) // len(DUCT_CHANNELS)), np.uint32(0)
+    width, at = len(sample) // len(DUCT_CHANNELS), 0
     for run in range(len(recorder.duct_runs)):
         first, length = recorder.duct_runs[run, 0], recorder.duct_runs[run, 1]
-        # In whole vectors: the next run writes over the surplus.
-        for k in range((length + LANES - 1) // LANES * LANES):
-            i, j = first + k, at + k
-            sample[j], sample[j + width] = cells.pressure[i], cells.velocity[i]
-            sample[j + 2 * width] = cells.temperature[i]
-            sample[j + 3 * width] = cells.fractions[BURNED_AIR, i] + cells.fractions[BURNED_FUEL, i]
-        at = np.uint32(at + length)
+        for k in range(0, length, LANES):  # the next run writes over the surplus
+            put_sum(sample, at + k, (cells.pressure,), first + k)
+            put_sum(sample, at + k + width, (cells.velocity,), first + k)
+            put_sum(sample, at + k + 2 * width, (cells.temperature,), first + k)
+            put_sum(sample, at + k + 3 * width, (cells.fractions[BURNED_AIR], cells.fractions[BURNED_FUEL]), first + k)
+        at += length
 
 
 @stage

@@ -24,8 +24,8 @@ from enginelab.core.state import (
     Totals,
 )
 from enginelab.core.step import advance
-from enginelab.core.streaming import whole_lines
 from enginelab.core.tap import BLOCK_STEPS, Tap
+from enginelab.core.vectors import whole_lines
 from enginelab.core.work import Work
 from enginelab.errors import InputError, SolverError
 from enginelab.experiments.history import Log
@@ -66,7 +66,7 @@ def make_recorder(model: Model, layout: Layout, cycles: int, record: str, resolu
         mid_step=whole_lines((cylinders, rows, channels), float),
         crank=whole_lines((rows, len(CRANK_CHANNELS)), float),
         ducts=whole_lines((rows, duct_values), np.float32),
-        duct_runs=np.array([(run[0], len(run)) for run in runs], np.uint32).reshape(-1, 2),
+        duct_runs=np.array([(run[0], len(run)) for run in runs], np.int64).reshape(-1, 2),
         duct_samples=whole_lines((2, duct_values), np.float32),
         duct_cells=len(slots),
         angles=angles,

@@ -18,6 +18,7 @@ from enginelab.core.state import State
 from enginelab.core.work import Work
 
 _TRACE = 1e-10  # a mass fraction well above rounding
+_WITHOUT_SIGN = 2**63 - 1
 
 
 @kernel
@@ -159,7 +160,7 @@ def move_duct_gas(model: Model, state: State, work: Work, dt: float) -> None:
 def derive_cells(model: Model, state: State) -> None:
     """Pressure, temperature and the stable step from the conserved quantities."""
     mesh, gas, cells = model.mesh, model.gas, state.cells
-    invalid, fastest = 0, np.int64(0)
+    thinnest, fastest = np.int64(1), np.int64(0)
     for i in range(1, mesh.slots - 1):
         rho = cells.mass[i]
         per_mass = 1 / rho
@@ -176,10 +177,10 @@ def derive_cells(model: Model, state: State) -> None:
         cells.density[i], cells.velocity[i], cells.pressure[i] = rho, u, rho * r * temperature
         cells.temperature[i], cells.sound_speed[i], cells.heat_capacity[i] = temperature, c, cv
         # Positive floats sort like their bits, and a maximum over integers vectorises while NaN is honoured.
-        fastest = max(fastest, np.float64((abs(u) + c) * mesh.per_crossing[i]).view(np.int64))
-        invalid += 0 if _is_valid(rho, temperature) else 1
+        fastest = max(fastest, np.float64((abs(u) + c) * mesh.per_crossing[i]).view(np.int64) & _WITHOUT_SIGN)
+        thinnest = min(thinnest, np.float64(rho).view(np.int64))
     state.wave_rate = np.int64(fastest).view(np.float64)
-    if invalid:
+    if thinnest <= 0 or not state.wave_rate < math.inf:  # gas below 0 K has no sound speed
         for i in range(mesh.slots):
             if mesh.volume[i] > 0 and not _is_valid(cells.density[i], cells.temperature[i]):
                 report_fault(state, BAD_CELL, i)
