@@ -31,7 +31,10 @@ def advance_fronts(model: Model, state: State, work: Work, dt: float) -> None:
         elif flow.mass_flow > 0:
             cylinder.front += jet_speed(work.nozzles, part.intake_end) * dt / loop
         filled = contents.zones[FRESH].volume / total_volume(contents)
-        displacing = min(contents.displacing, _MIXED_FRONT - cylinder.front, (_FULL - filled) / (_FULL - _CROWDED))
+        displacing = min(contents.displacing, _MIXED_FRONT - cylinder.front)
+        if displacing > 0:
+            # Crowding is judged by what will be left behind the front. By what is there now, it would go in jerks.
+            displacing = min(displacing, _FULL / (_FULL - _CROWDED + filled / contents.displacing))
         if displacing <= 0:
             merge_zones(contents)
             contents.displacing = 0.0

@@ -246,15 +246,17 @@ def _exchange_gas(model: Model, state: State, nozzles: Nozzles, v: int, change: 
 def _ram_pressure(model: Model, state: State, v: int, rt: float) -> float:
     """What a junction's stream offers the ends that face it, in the next step.
 
-    That is its dynamic pressure, less the Borda-Carnot loss of slowing to their mean velocity.
+    That is its dynamic pressure, less the Borda-Carnot loss of slowing to fill their area. The whole stream pushes,
+    also what turns back into other branches. If only their own flow did, it would reward each rise in that flow, and a
+    tailpipe would sing.
     """
     vessel, contents = model.vessels[v], state.vessels[v]
     area = volume_flow = 0.0
     for e in range(vessel.first_end, vessel.last_end):
         if model.ends[e].axis * contents.axial_velocity < 0:
             area += model.ends[e].area
-            volume_flow -= model.ends[e].area * state.flows[e].velocity
-    if volume_flow <= 0:
+        volume_flow += model.ends[e].area * max(-state.flows[e].velocity, 0.0)
+    if area == 0:
         return 0.0
     stream, gamma = abs(contents.axial_velocity), contents.zones[MAIN].gamma
     static_rt = max(rt - (gamma - 1) / gamma * stream**2 / 2, 2 / (gamma + 1) * rt)  # at most sonic
