@@ -22,17 +22,19 @@ def laminar_terms(fuel: Combustion, equivalence: float, residual: float) -> tupl
     """Metghalchi and Keck's laminar burning velocity [m/s] at 298 K and 1 atm, α and β; zero if it cannot burn.
 
     S = (B_m + B_φ (φ - φ_m)²) (T / 298 K)^α (p / 1 atm)^β (1 - 2.06 x^0.77), for a residual fraction x.
-    Petrol has exponents of its own. Past x = 0.3, beyond its measurements, the last factor goes on as (1 - 0.75 x)^7.
+    Petrol has exponents of its own. That was measured near 450 K and up to x = 0.3. Beyond, it follows Cantera's
+    methane flames: the last factor goes on as (1 - 1.5 x)^2.7, and heat relieves it by (T / 450 K)^(16 x³).
     """
     at_room = fuel.peak_flame_speed + fuel.flame_speed_curvature * (equivalence - fuel.fastest_equivalence) ** 2
-    dilution = max(1 - 2.06 * max(residual, 0.0) ** 0.77, (1 - 0.75 * residual) ** 7 if residual > 0.25 else 0.0)
     if at_room <= 0 or residual > _MOST_RESIDUAL:
         return 0.0, 0.0, 0.0
     if fuel.petrol_exponents:
         alpha, beta = 2.4 - 0.271 * equivalence**3.51, 0.14 * (equivalence**2.77 - 1)
     else:
         alpha, beta = 2.18 - 0.8 * (equivalence - 1), 0.22 * (equivalence - 1)
-    return at_room * dilution, alpha, fuel.pressure_exponent + beta
+    x = max(residual, 0.0)
+    dilution, relief = max(1 - 2.06 * x**0.77, (1 - 1.5 * x) ** 2.7 if x > 0.25 else 0.0), 16 * x**3
+    return at_room * dilution * (298 / 450) ** relief, alpha + relief, fuel.pressure_exponent + beta
 
 
 @kernel
