@@ -1,6 +1,6 @@
-"""Two moves of whole vectors that recording needs, and that the compiler does not find by itself.
+"""Uses of whole vectors that the compiler does not find by itself.
 
-Each is given in numpy, which says what it does, and then in LLVM's own instructions, which serve every processor.
+Each is given in Python, which says what it does, and then in LLVM's own instructions, which serve every processor.
 """
 
 import math
@@ -24,6 +24,10 @@ def whole_lines(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return aligned_zeros(math.prod(shape) * size).view(dtype).reshape(shape)
 
 
+def use_widest_vectors() -> None:
+    """For the loops of the stage that calls this. On Intel's servers LLVM would leave half of each vector idle."""
+
+
 def stream_between(row: NDArray[Any], start: NDArray[Any], stop: NDArray[Any], share: float) -> None:
     """Fill a row of `whole_lines` with what lies a share of the way from `start` to `stop`, which are no shorter.
 
@@ -36,6 +40,11 @@ def stream_between(row: NDArray[Any], start: NDArray[Any], stop: NDArray[Any], s
 def put_sum(target: NDArray[np.float32], at: int, rows: tuple[Floats, ...], first: int) -> None:
     """Add up one vector of each row, in single precision."""
     target[at : at + LANES] = sum(row[first : first + LANES] for row in rows)
+
+
+@type_callable(use_widest_vectors)
+def _type_widest(_: Any) -> Callable[..., Any]:
+    return lambda: types.void
 
 
 @type_callable(stream_between)
@@ -53,6 +62,13 @@ def _vector(context: Any, builder: ir.IRBuilder, kind: Any, array: Any, index: A
     data = context.make_array(kind)(context, builder, array).data
     vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+
+
+@lower_builtin(use_widest_vectors)
+def _lower_widest(context: Any, builder: ir.IRBuilder, *_: Any) -> Any:
+    # The set's own `add` knows only attributes that have no value.
+    set.add(builder.function.attributes, f'"prefer-vector-width"="{8 * LINE}"')
+    return context.get_dummy_value()
 
 
 @lower_builtin(stream_between, types.Array, types.Array, types.Array, types.Float)

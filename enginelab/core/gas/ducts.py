@@ -15,6 +15,7 @@ from enginelab.core.jit import kernel, stage
 from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, LEFT, NITRIC_OXIDE, RIGHT, SPECIES, Model
 from enginelab.core.records import Floats
 from enginelab.core.state import State
+from enginelab.core.vectors import use_widest_vectors
 from enginelab.core.work import Work
 
 _TRACE = 1e-10  # a mass fraction well above rounding
@@ -40,6 +41,7 @@ def limited_rise(behind: float, ahead: float, weight: float) -> float:
 @stage
 def predict_cells(model: Model, state: State, work: Work, dt: float) -> None:
     """Give each cell limited slopes, and advance it half a step."""
+    use_widest_vectors()
     mesh, cells = model.mesh, state.cells
     for i in range(1, mesh.slots - 1):
         rho, u, p, c = cells.density[i], cells.velocity[i], cells.pressure[i], cells.sound_speed[i]
@@ -97,6 +99,7 @@ def _fraction_rise(fractions: Floats, s: int, i: int, weight: float) -> float:
 @stage
 def find_face_flows(model: Model, state: State, work: Work) -> None:
     """HLLC flows between neighbouring cells. Only the upwind side's energy is needed, so it is found last."""
+    use_widest_vectors()
     mesh, gas, sound_speed = model.mesh, model.gas, state.cells.sound_speed
     for i in range(1, mesh.slots - 1):
         rho_l, rho_r = work.density[RIGHT, i], work.density[LEFT, i + 1]
@@ -141,6 +144,7 @@ def _carry(work: Work, s: int, face: int, mass_flow: float) -> float:
 @stage
 def move_duct_gas(model: Model, state: State, work: Work, dt: float) -> None:
     """Add up the flows through each cell's faces, and the exchange with its wall."""
+    use_widest_vectors()
     mesh, cells, heat_lost = model.mesh, state.cells, 0.0
     for i in range(1, mesh.slots - 1):
         scale = dt * mesh.per_volume[i]
@@ -159,6 +163,7 @@ def move_duct_gas(model: Model, state: State, work: Work, dt: float) -> None:
 @stage
 def derive_cells(model: Model, state: State) -> None:
     """Pressure, temperature and the stable step from the conserved quantities."""
+    use_widest_vectors()
     mesh, gas, cells = model.mesh, model.gas, state.cells
     thinnest, fastest = np.int64(1), np.int64(0)
     for i in range(1, mesh.slots - 1):

@@ -14,6 +14,7 @@ from enginelab.core.jit import kernel, stage
 from enginelab.core.model import BURNED_AIR, BURNED_FUEL, FUEL, SPECIES, SURROUNDINGS, End, Gas, Model
 from enginelab.core.records import LANES
 from enginelab.core.state import FRESH, MAIN, Contents, Flow, State, Zone
+from enginelab.core.vectors import use_widest_vectors
 from enginelab.core.work import Nozzles, Work
 
 _MOST_ITERATIONS = 80
@@ -34,6 +35,7 @@ def air_fraction(flow: Flow) -> float:
 @stage
 def find_end_flows(model: Model, state: State, work: Work, dt: float) -> None:
     """Solve every end, move its gas into or out of its vessel, and hand the duct the same flows."""
+    use_widest_vectors()
     nozzles = work.nozzles
     for e in range(model.end_count):
         _read_face(model.ends[e], state, work, e)

@@ -47,7 +47,8 @@ def rub_and_heat_wall(mesh: Mesh, cells: Cells, i: int, dt: float) -> float:
     Both exchanges are implicit, so neither can overshoot. Friction turns motion into the gas's own heat.
     """
     rho, speed, temperature = cells.density[i], abs(cells.velocity[i]), cells.temperature[i]
-    viscous_speed = viscosity(np.float32(temperature)) * mesh.per_diameter[i] / rho
+    single = viscosity(np.float32(temperature))  # type: ignore[arg-type]
+    viscous_speed = single * mesh.per_diameter[i] / rho
     rubbing = mesh.wall_per_volume[i] * friction_speed(speed, viscous_speed, mesh.rough_friction[i])
     cells.drag[i] = (rubbing + mesh.loss_per_length[i] * speed) / 2
     slowing, cooling = dt * cells.drag[i], dt * _COLBURN * rubbing * cells.gamma[i]
