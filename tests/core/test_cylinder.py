@@ -2,6 +2,7 @@
 
 import math
 
+import cantera
 import numpy as np
 import pytest
 from pytest import approx
@@ -71,6 +72,27 @@ def test_laminar_flame_speed(fuel, excess_air, temperature, atmospheres, residua
     terms = laminar_terms(combustion, 1 / excess_air, float(residual))
     speed = laminar_speed(terms, float(temperature), atmospheres * 101325.0)
     assert 100 * speed == approx(cm_s, rel=0.003)
+
+
+def methane_flame_speed(temperature, pressure, residual):
+    gas = cantera.Solution("gri30.yaml")
+    gas.set_equivalence_ratio(
+        1, "CH4", "O2:1, N2:3.76", diluent="CO2:1, H2O:2, N2:7.52", fraction={"diluent": residual}
+    )
+    gas.TP = temperature, pressure
+    flame = cantera.FreeFlame(gas, width=0.02)
+    flame.set_refine_criteria(ratio=3, slope=0.1, curve=0.2)
+    flame.solve(loglevel=0, auto=True)
+    return flame.velocity[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("temperature", "pressure"), [(450.0, 2e5), (750.0, 10e5)])
+def test_heavy_dilution_slows_the_flame_as_it_does_in_cantera(temperature, pressure):
+    combustion = model_of(plain_engine().replace({"fuel.name": "methane"})).combustion.record
+    ours = [laminar_speed(laminar_terms(combustion, 1.0, x), temperature, pressure) for x in (0.0, 0.3, 0.4)]
+    theirs = [methane_flame_speed(temperature, pressure, x) for x in (0.0, 0.3, 0.4)]
+    assert np.divide(ours, ours[0]) == approx(np.divide(theirs, theirs[0]), rel=0.12)
 
 
 def test_a_small_flame_is_a_hemisphere_and_one_at_the_wall_half_of_that():

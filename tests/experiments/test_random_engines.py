@@ -13,3 +13,20 @@ def test_any_engine_runs_and_balances_or_is_refused(seed):
         run_and_check(draw)
     except el.InputError as error:
         assert draw.condition in ("crawling", "overspeed") and str(error).startswith("rpm = ")
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(946, id="a tailpipe behind a collector does not sing"),
+        pytest.param(108, id="a crowded scavenging zone mixes smoothly"),
+        pytest.param(553, id="a diluted two-stroke fires on every turn"),
+    ],
+)
+def test_hard_points_settle(seed):
+    assert run_and_check(random_point(seed)).converged
+
+
+def test_no_cell_holds_more_burned_gas_than_gas():
+    """Three species are limited one by one, and at this shut throttle their slopes add up to too much."""
+    assert float(run_and_check(random_point(541)).duct_burned_fraction.max()) < 1.001

@@ -22,8 +22,8 @@ def laminar_terms(fuel: Combustion, equivalence: float, residual: float) -> tupl
     """Metghalchi and Keck's laminar burning velocity [m/s] at 298 K and 1 atm, α and β; zero if it cannot burn.
 
     S = (B_m + B_φ (φ - φ_m)²) (T / 298 K)^α (p / 1 atm)^β (1 - 2.06 x^0.77), for a residual fraction x.
-    Petrol has exponents of its own. That was measured near 450 K and up to x = 0.3. Beyond, it follows Cantera's
-    methane flames: the last factor goes on as (1 - 1.5 x)^2.7, and heat relieves it by (T / 450 K)^(16 x³).
+    Petrol has exponents of its own. Heavy dilution follows Cantera's methane flames: past x = 0.27 the last factor goes
+    on as (1 - 1.5 x)^2.7, and past x = 0.15 heat relieves it by (T / 450 K)^(16 (x - 0.15)²).
     """
     at_room = fuel.peak_flame_speed + fuel.flame_speed_curvature * (equivalence - fuel.fastest_equivalence) ** 2
     if at_room <= 0 or residual > _MOST_RESIDUAL:
@@ -32,8 +32,8 @@ def laminar_terms(fuel: Combustion, equivalence: float, residual: float) -> tupl
         alpha, beta = 2.4 - 0.271 * equivalence**3.51, 0.14 * (equivalence**2.77 - 1)
     else:
         alpha, beta = 2.18 - 0.8 * (equivalence - 1), 0.22 * (equivalence - 1)
-    x = max(residual, 0.0)
-    dilution, relief = max(1 - 2.06 * x**0.77, (1 - 1.5 * x) ** 2.7 if x > 0.25 else 0.0), 16 * x**3
+    dilution = max(1 - 2.06 * max(residual, 0.0) ** 0.77, (1 - 1.5 * residual) ** 2.7 if residual > 0.25 else 0.0)
+    relief = 16 * max(residual - 0.15, 0.0) ** 2
     return at_room * dilution * (298 / 450) ** relief, alpha + relief, fuel.pressure_exponent + beta
 
 
