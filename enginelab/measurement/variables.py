@@ -1,14 +1,14 @@
-"""The variables that only measured data has."""
+"""The variables of measured data: a simulation's, and those that only it has."""
 
 from typing import Any
 
 import xarray as xr
 
-from enginelab.results.variables import VARIABLES
+from enginelab.results.variables import VARIABLES, attributes_of, variable
 
 _NO_BURN = "NaN in a cycle that did not burn."
 # name: (units, long_name, when it is NaN)
-MEASURED: dict[str, tuple[str, ...]] = {
+_MEASURED: dict[str, tuple[str, ...]] = VARIABLES | {
     "tdc_in_file": ("degree", "firing top dead centre on the file's own axis"),
     "loss_angle": ("degree", "top dead centre after the motored peak"),
     "imep_pumping": ("Pa", "pumping mean effective pressure; negative when it costs work"),
@@ -44,8 +44,8 @@ MEASURED: dict[str, tuple[str, ...]] = {
 
 
 def attributes(name: str) -> dict[str, str]:
-    return dict(zip(("units", "long_name", "comment"), MEASURED.get(name) or VARIABLES[name], strict=False))
+    return attributes_of(name, _MEASURED)
 
 
 def measured(name: str, dims: tuple[str, ...], values: Any) -> xr.Variable:
-    return xr.Variable(dims, values, attributes(name))
+    return variable(name, dims, values, _MEASURED)

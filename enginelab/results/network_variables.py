@@ -7,7 +7,7 @@ import xarray as xr
 
 from enginelab.errors import InputError
 from enginelab.results.display import Unit
-from enginelab.results.variables import require
+from enginelab.results.variables import require, variable
 
 _MEAN = "The mean over the tick that ends here, and so 0 at the start."
 
@@ -66,9 +66,7 @@ STORES = ("kinetic_energy", "elastic_energy", "magnetic_energy", "gas_energy", "
 
 
 def network_variable(name: str, dims: tuple[str, ...], values: Any) -> xr.Variable:
-    return xr.Variable(
-        dims, values, dict(zip(("units", "long_name", "comment"), NETWORK_VARIABLES[name], strict=False))
-    )
+    return variable(name, dims, values, NETWORK_VARIABLES)
 
 
 def is_network_run(run: object) -> bool:

@@ -6,10 +6,10 @@ from typing import Any
 import xarray as xr
 
 from enginelab.errors import InputError, show
-from enginelab.results.variables import VARIABLES
+from enginelab.results.variables import VARIABLES, variable
 
 # name: (units, long_name)
-THEORY: dict[str, tuple[str, ...]] = {
+_THEORY: dict[str, tuple[str, ...]] = VARIABLES | {
     "state": ("dimensionless", "corner of the cycle, from the start of compression"),
     "state_pressure": ("Pa", "pressure"),
     "state_temperature": ("K", "temperature"),
@@ -63,9 +63,7 @@ THEORY: dict[str, tuple[str, ...]] = {
 
 
 def theory_variable(name: str, dims: tuple[str, ...], values: Any) -> xr.Variable:
-    return xr.Variable(
-        dims, values, dict(zip(("units", "long_name"), THEORY.get(name) or VARIABLES[name], strict=False))
-    )
+    return variable(name, dims, values, _THEORY)
 
 
 def is_theory(run: object) -> bool:

@@ -1,6 +1,6 @@
 """Every variable of a result: its unit and its meaning."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -178,8 +178,15 @@ ENERGY_ACCOUNT = (
 )
 
 
-def variable(name: str, dims: tuple[str, ...], values: Any) -> xr.Variable:
-    attributes = dict(zip(("units", "long_name", "comment"), VARIABLES[name], strict=False))
+def attributes_of(name: str, table: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    return dict(zip(("units", "long_name", "comment"), table[name], strict=False))
+
+
+def variable(
+    name: str, dims: tuple[str, ...], values: Any, table: Mapping[str, tuple[str, ...]] = VARIABLES
+) -> xr.Variable:
+    """Values with the unit and the meaning that their name has in a table: an engine's, unless given."""
+    attributes = attributes_of(name, table)
     # Left to find out what kind of array this is, xarray imports dask and pint, which takes most of a second.
     array = np.asarray(values)
     if dims == (name,) and array.dtype.kind in "iuf":

@@ -6,7 +6,7 @@ import xarray as xr
 
 from enginelab.errors import InputError
 from enginelab.results.display import Unit
-from enginelab.results.variables import choose, require
+from enginelab.results.variables import choose, require, variable
 from enginelab.spec.units import KMH, MPH
 
 # name: (units, long_name, comment)
@@ -92,9 +92,7 @@ def miles_per_gallon(fuel_consumption: float) -> float:
 
 
 def vehicle_variable(name: str, dims: tuple[str, ...], values: Any) -> xr.Variable:
-    return xr.Variable(
-        dims, values, dict(zip(("units", "long_name", "comment"), VEHICLE_VARIABLES[name], strict=False))
-    )
+    return variable(name, dims, values, VEHICLE_VARIABLES)
 
 
 def is_vehicle_run(run: object) -> bool:

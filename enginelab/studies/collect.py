@@ -9,7 +9,7 @@ import xarray as xr
 from enginelab.errors import ConvergenceWarning, InputError
 from enginelab.results.gauge import with_boost
 from enginelab.results.storage import file_attributes
-from enginelab.results.variables import ENERGY_ACCOUNT, variable
+from enginelab.results.variables import ENERGY_ACCOUNT, VARIABLES, attributes_of
 from enginelab.spec.options import Point
 from enginelab.studies.grid import Grid
 from enginelab.studies.labels import attributes
@@ -25,7 +25,9 @@ _ALWAYS = (
 
 def collect(grid: Grid, outcomes: Iterable[tuple[int, Outcome]]) -> xr.Dataset:
     """Outcomes may come in any order. A grid without one valid point is an error in the call, and is raised."""
-    described = {name: variable(name, (), 0).attrs for name in _ALWAYS} | {"torque_spread": attributes("torque_spread")}
+    described = {name: attributes_of(name, VARIABLES) for name in _ALWAYS} | {
+        "torque_spread": attributes("torque_spread")
+    }
     columns = {name: np.full(grid.size, np.nan) for name in described}
     converged, reasons = np.zeros(grid.size, bool), np.full(grid.size, "", object)
     coordinates, refused = dict(grid.coordinates), 0

@@ -6,7 +6,7 @@ import xarray as xr
 
 from enginelab.errors import InputError, show, suggest
 from enginelab.results.display import Unit, variable_unit
-from enginelab.results.variables import choose
+from enginelab.results.variables import attributes_of, choose
 from enginelab.results.vehicle_variables import is_road_figure, road_unit
 from enginelab.spec.units import KIND_OF, split_key
 
@@ -67,7 +67,7 @@ def described(name: str, values: xr.DataArray) -> xr.DataArray:
 
 
 def attributes(name: str) -> dict[str, str]:
-    return dict(zip(("units", "long_name"), _VARIABLES[name], strict=True))
+    return attributes_of(name, _VARIABLES)
 
 
 def key_attributes(key: str, numeric: bool) -> dict[str, str]:
