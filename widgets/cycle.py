@@ -10,15 +10,13 @@ import numpy as np
 import xarray as xr
 
 from enginelab.errors import InputError
-from enginelab.results.display import Unit, shown_unit
+from enginelab.results.display import PERCENT, Unit, shown_unit
 from enginelab.results.selection import cycle_span, one_cycle, one_cylinder
 from enginelab.results.variables import require
 from enginelab.studies.speeds import round_step
 
 from .palette import KEPT_COLOURS
 from .picture import Array, Range, Readout
-
-PERCENT = Unit("%", 0.01)
 
 
 @functools.lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ from enginelab.errors import InputError
 from enginelab.plot import style
 from enginelab.results.display import shown_unit
 from enginelab.results.history_summary import require_history
+from enginelab.results.shaking_summary import ORDER_NAMES
 from enginelab.results.variables import require
 from enginelab.studies.labels import pick, shown, title_of, unit_of
 from enginelab.studies.table import names_of
@@ -107,7 +108,7 @@ def shaking(forces: xr.Dataset, *, units: str = "metric", ax: Sequence[Axes] | N
         strip.set(ylim=(-reach, 1.45 * reach), ylabel=f"{kind.capitalize()} [{unit.label}]")
         strip.legend(frameon=False, fontsize="small", ncols=3, loc="upper left", columnspacing=1)
         orders = []
-        for order, word in ((1, "primary"), (2, "secondary")):
+        for order, word in ORDER_NAMES.items():
             size = float(forces[f"{kind}_amplitude"].sel(order=order))
             orders.append(f"{word} {float(f'{unit.of(size):.3g}'):,g} {unit.label}" if size > floor else f"no {word}")
         strip.text(0.99, 0.95, ", ".join(orders), transform=strip.transAxes, ha="right", va="top", fontsize="small")

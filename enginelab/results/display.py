@@ -1,8 +1,13 @@
-"""The units in which plots and tables show SI results."""
+"""How plots and tables show SI results: their units, and the form of a summary."""
 
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from enginelab.results.variables import choose
+from enginelab.spec.units import ZERO_CELSIUS
+
+Rows = dict[str, tuple[object, str]]
 
 
 class Unit(NamedTuple):
@@ -14,7 +19,9 @@ class Unit(NamedTuple):
         return values / self.size + self.zero
 
 
+PERCENT = Unit("%", 0.01)
 _POUND, _HORSEPOWER, _BTU = 0.45359237, 745.69987, 1055.05585
+FUEL_MASS, POUND_FORCE = (Unit("g", 1e-3), Unit("lb", _POUND)), Unit("lbf", 4.4482216)
 # The Dataset's unit: metric, imperial.
 _SHOWN = {
     "Pa": (Unit("bar", 1e5), Unit("psi", 6894.7573)),
@@ -33,7 +40,7 @@ _SHOWN = {
     "rpm": (Unit("rpm"),) * 2,
     "ppm": (Unit("ppm"),) * 2,
     "s": (Unit("s"),) * 2,
-    "N": (Unit("N"), Unit("lbf", 4.4482216)),
+    "N": (Unit("N"), POUND_FORCE),
     "J": (Unit("J"), Unit("Btu", _BTU)),
     "J/kg": (Unit("kJ/kg", 1e3), Unit("Btu/lb", _BTU / _POUND)),
     "J/kg/K": (Unit("kJ/kg K", 1e3), Unit("Btu/lb °R", 1.8 * _BTU / _POUND)),
@@ -41,22 +48,32 @@ _SHOWN = {
     "dimensionless": (Unit(""),) * 2,
 }
 # Variables that people give in another unit than others of their kind.
-_CELSIUS = Unit("°C", 1, -273.15), _SHOWN["K"][1]
+_CELSIUS = Unit("°C", 1, -ZERO_CELSIUS), _SHOWN["K"][1]
 _BY_NAME = {
     "coolant_temperature": _CELSIUS,
     "oil_temperature": _CELSIUS,
-    "fuel_used": (Unit("g", 1e-3), Unit("lb", _POUND)),
+    "fuel_used": FUEL_MASS,
     **dict.fromkeys(
         ("knock_intensity", "injector_duty", "gate_position", "thermostat_opening", "surge_share", "choke_share"),
-        (Unit("%", 0.01),) * 2,
+        (PERCENT,) * 2,
     ),
 }
 _SYSTEMS = ("metric", "imperial")
 
 
+def in_system(pair: tuple[Unit, ...], units: str) -> Unit:
+    """Of a metric and an imperial unit, the one that a user asks for."""
+    return pair[_SYSTEMS.index(choose("units", units, _SYSTEMS))]
+
+
 def shown_unit(dataset_unit: str, units: str) -> Unit:
-    return _SHOWN[dataset_unit][_SYSTEMS.index(choose("units", units, _SYSTEMS))]
+    return in_system(_SHOWN[dataset_unit], units)
 
 
 def variable_unit(name: str, dataset_unit: str, units: str) -> Unit:
-    return (_BY_NAME.get(name) or _SHOWN[dataset_unit])[_SYSTEMS.index(choose("units", units, _SYSTEMS))]
+    return in_system(_BY_NAME.get(name) or _SHOWN[dataset_unit], units)
+
+
+def as_table(rows: Rows, kind: type[pd.DataFrame] = pd.DataFrame) -> pd.DataFrame:
+    """A summary, from each label's value and unit."""
+    return kind(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)

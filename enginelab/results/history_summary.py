@@ -6,7 +6,7 @@ import pandas as pd
 import xarray as xr
 
 from enginelab.errors import InputError
-from enginelab.results.display import Unit, shown_unit, variable_unit
+from enginelab.results.display import Rows, Unit, as_table, shown_unit, variable_unit
 from enginelab.results.gauge import with_boost
 from enginelab.results.variables import require
 
@@ -53,7 +53,7 @@ def require_history(run: object, *names: str) -> xr.Dataset:
 
 def summarise_history(run: xr.Dataset, units: str) -> pd.DataFrame:
     history = require_history(run if "time" in run.dims else run.expand_dims("time"))
-    rows: dict[str, tuple[object, str]] = {}
+    rows: Rows = {}
 
     def add(label: str, value: float, unit: Unit) -> None:
         value = unit.of(value)
@@ -67,4 +67,4 @@ def summarise_history(run: xr.Dataset, units: str) -> pd.DataFrame:
             ends = {"end": values[-1], "rise": values[-1] - values[0]}
             value = ends[taken] if taken in ends else getattr(values, taken)()
             add(label, float(value), variable_unit(name, history[name].attrs.get("units", "dimensionless"), units))
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)
+    return as_table(rows)

@@ -3,14 +3,14 @@
 import pandas as pd
 import xarray as xr
 
-from enginelab.results.display import Unit, shown_unit
+from enginelab.results.display import FUEL_MASS, Rows, Unit, as_table, in_system, shown_unit
 from enginelab.results.network_variables import CLUTCH_MODES, RPM, STORES
 
 _JOULE = Unit("J")
 
 
 def summarise_network(run: xr.Dataset, units: str) -> pd.DataFrame:
-    kelvin, rows = shown_unit("K", units), dict[str, tuple[object, str]]()
+    kelvin, rows = shown_unit("K", units), Rows()
     over_time = run if "time" in run.dims else run.expand_dims("time")
     end = over_time.isel(time=-1)
 
@@ -37,7 +37,7 @@ def summarise_network(run: xr.Dataset, units: str) -> pd.DataFrame:
     for name, energy in each("fuel_heat", "cylinder"):
         add(f"Fuel heat: {name}", energy, _JOULE)
     for name, mass in each("fuel_used", "engine"):
-        add(f"Fuel used: {name}", mass, Unit("g", 1e-3))
+        add(f"Fuel used: {name}", mass, in_system(FUEL_MASS, units))
     for name in ("source_work", "gas_enthalpy", "rejected_heat"):
         if end.get(name):
             add(name.replace("_", " ").capitalize(), float(end[name]), _JOULE)
@@ -45,4 +45,4 @@ def summarise_network(run: xr.Dataset, units: str) -> pd.DataFrame:
         add("Rise in stored energy", sum(float(run[name][-1] - run[name][0]) for name in STORES), _JOULE)
     if "energy_imbalance" in run:
         rows["Worst energy imbalance"] = float(f"{float(abs(run.energy_imbalance).max()):.0e}"), "J"
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)
+    return as_table(rows)

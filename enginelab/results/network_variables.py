@@ -1,6 +1,5 @@
 """Every variable of a gear network's result: its unit and its meaning."""
 
-import math
 from typing import Any
 
 import xarray as xr
@@ -8,6 +7,7 @@ import xarray as xr
 from enginelab.errors import InputError
 from enginelab.results.display import Unit
 from enginelab.results.variables import require, variable
+from enginelab.spec import units
 
 _MEAN = "The mean over the tick that ends here, and so 0 at the start."
 
@@ -60,7 +60,7 @@ NETWORK_VARIABLES: dict[str, tuple[str, ...]] = {
     "frequency": ("Hz", "undamped natural frequency"),
     "mode_shape": ("dimensionless", "mode shape", "Angles, scaled so that the largest is 1."),
 }
-RPM = Unit("rpm", math.pi / 30)
+RPM = Unit("rpm", units.RPM)
 CLUTCH_MODES = ("open", "locked", "slipping forwards", "slipping backwards")
 STORES = ("kinetic_energy", "elastic_energy", "magnetic_energy", "gas_energy", "thermal_energy")
 

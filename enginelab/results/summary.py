@@ -3,25 +3,24 @@
 import math
 import textwrap
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
 from enginelab.errors import InputError
 from enginelab.results.consumption import bsfc
-from enginelab.results.display import Unit, shown_unit
+from enginelab.results.display import PERCENT, Rows, Unit, as_table, shown_unit
 from enginelab.results.gauge import with_boost
 from enginelab.results.history_summary import is_history, summarise_history
 from enginelab.results.network_summary import summarise_network
 from enginelab.results.network_variables import is_network_run
 from enginelab.results.selection import record_of
+from enginelab.results.shaking_summary import shaking_rows
 from enginelab.results.theory_summary import summarise_theory
 from enginelab.results.theory_variables import is_theory
 from enginelab.results.variables import ENERGY_ACCOUNT, VARIABLES, require
 from enginelab.results.vehicle_summary import summarise_vehicle
 from enginelab.results.vehicle_variables import is_vehicle_run
 
-Rows = dict[str, tuple[object, str]]
 # variable: (label, decimals in metric units)
 _ROWS = {
     "engine_speed": ("Speed", 0),
@@ -94,7 +93,6 @@ _PERCENTAGES = (
     "injector_duty",
     "knock_intensity",
 )
-_PERCENT = Unit("%", 0.01)
 
 
 def _rounded(value: float, decimals: int) -> float:
@@ -108,7 +106,7 @@ def _unit(name: str, own: str, units: str) -> Unit:
     if own == "Pa/degree":
         pressure = shown_unit("Pa", units)
         return pressure._replace(label=f"{pressure.label}/°")
-    return _PERCENT if name in _PERCENTAGES else Unit("J") if own == "J" else shown_unit(own, units)
+    return PERCENT if name in _PERCENTAGES else Unit("J") if own == "J" else shown_unit(own, units)
 
 
 def _means(run: xr.Dataset, labels: dict[str, tuple[str, int]], units: str, prefix: str = "") -> Rows:
@@ -133,19 +131,10 @@ def _of_cycles(run: xr.Dataset, units: str) -> Rows:
         rows["Compression ratio"] = round(float(run.volume.max() / run.volume.min()), 2), ""
     if "fuel_energy" in run and (fuel := float(run.fuel_energy.sum())) > 0:
         for name in ENERGY_ACCOUNT:
-            rows[f"Energy: {VARIABLES[name][1]}"] = round(_PERCENT.of(float(run[name].sum()) / fuel), 1) + 0.0, "%"
+            rows[f"Energy: {VARIABLES[name][1]}"] = round(PERCENT.of(float(run[name].sum()) / fuel), 1) + 0.0, "%"
     if "converged" in run:
         rows["Settled"] = "yes" if run.converged.all() else "no", ""
     return rows
-
-
-def _of_shaking(forces: xr.Dataset, units: str) -> pd.DataFrame:
-    rows: Rows = {}
-    for name, label in (("force_amplitude", "Force"), ("couple_amplitude", "Couple")):
-        unit = shown_unit(VARIABLES[name][0], units)
-        for order, value in zip(np.ravel(forces.order), np.ravel(forces[name]), strict=True):
-            rows[f"{label} of order {order}"] = round(float(unit.of(value)), 1), unit.label
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)
 
 
 def summary(run: xr.Dataset, *, units: str = "metric") -> pd.DataFrame:
@@ -163,7 +152,7 @@ def summary(run: xr.Dataset, *, units: str = "metric") -> pd.DataFrame:
     if is_history(run):
         return summarise_history(run, units)
     if "force_amplitude" in require(run):
-        return _of_shaking(run, units)
+        return as_table(shaking_rows(run, units))
     if "reason" in run and run.reason.ndim:
         swept = ", ".join(map(str, run.reason.dims))
         raise InputError(f"This is a study over {swept}. Use table for all its points, or select one with sel.")
@@ -173,8 +162,7 @@ def summary(run: xr.Dataset, *, units: str = "metric") -> pd.DataFrame:
     rows = _means(run, _CURVE_ROWS, units) if is_table else _of_cycles(with_boost(run), units)
     rows |= {f"Warning: {topic.lower()}": (text, "") for topic, text in record_of(run, "doubts").items()}
     rows |= {f"Decided: {topic.lower()}": (text, "") for topic, text in decisions.items()}
-    kind = _Worded if decisions else pd.DataFrame
-    return kind(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)
+    return as_table(rows, _Worded if decisions else pd.DataFrame)
 
 
 class _Worded(pd.DataFrame):

@@ -6,6 +6,7 @@ import pandas as pd
 import xarray as xr
 
 from enginelab.errors import InputError
+from enginelab.results.display import Rows, as_table
 from enginelab.results.vehicle_variables import LOSSES, STORES, VEHICLE_VARIABLES, miles_per_gallon, road_unit
 
 # variable: (label, decimals)
@@ -26,7 +27,7 @@ _ROWS = {
 def summarise_vehicle(run: xr.Dataset, units: str) -> pd.DataFrame:
     if "reason" in run and run.reason.ndim:
         raise InputError("This is a study of a vehicle. Use table for all its points, or select one with sel.")
-    end, rows = run.isel(time=-1) if "time" in run.dims else run, dict[str, tuple[object, str]]()
+    end, rows = run.isel(time=-1) if "time" in run.dims else run, Rows()
     for name, (label, decimals) in _ROWS.items():
         if name in end and math.isfinite(value := float(end[name])):
             unit = road_unit(VEHICLE_VARIABLES[name][0], units)
@@ -40,4 +41,4 @@ def summarise_vehicle(run: xr.Dataset, units: str) -> pd.DataFrame:
         shares = {VEHICLE_VARIABLES[name][1]: float(end[name]) for name in (*LOSSES, *STORES)}
         for label, energy in ({"lost in the engine": fuel - float(end.engine_work)} | shares).items():
             rows[f"Energy: {label}"] = round(100 * energy / fuel, 1) + 0.0, "%"
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=["value", "unit"], dtype=object)
+    return as_table(rows)

@@ -5,8 +5,8 @@ from typing import Any
 import xarray as xr
 
 from enginelab.errors import InputError
-from enginelab.results.display import Unit
-from enginelab.results.variables import choose, require, variable
+from enginelab.results.display import FUEL_MASS, POUND_FORCE, Unit, in_system
+from enginelab.results.variables import require, variable
 from enginelab.spec.units import KMH, MPH
 
 # name: (units, long_name, comment)
@@ -67,8 +67,8 @@ _MILE, _GALLON = 1609.344, 3.785411784e-3
 _SHOWN = {
     "m/s": (Unit("km/h", KMH), Unit("mph", MPH)),
     "m": (Unit("km", 1e3), Unit("mi", _MILE)),
-    "N": (Unit("kN", 1e3), Unit("lbf", 4.4482216)),
-    "kg": (Unit("g", 1e-3), Unit("lb", 0.45359237)),
+    "N": (Unit("kN", 1e3), POUND_FORCE),
+    "kg": FUEL_MASS,
     "kg/m": (Unit("g/km", 1e-6), Unit("g/mi", 1e-3 / _MILE)),
     "m**3/m": (Unit("l/100 km", 1e-8), Unit("US gal/100 mi", _GALLON / (100 * _MILE))),
     "J": (Unit("MJ", 1e6),) * 2,
@@ -78,7 +78,7 @@ _SHOWN = {
 
 def road_unit(dataset_unit: str, units: str) -> Unit:
     """The unit in which people read a vehicle's figure. An engine's units would give a trip in millimetres."""
-    return _SHOWN[dataset_unit][choose("units", units, ("metric", "imperial")) == "imperial"]
+    return in_system(_SHOWN[dataset_unit], units)
 
 
 def is_road_figure(values: xr.DataArray) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import xarray as xr
 
 from enginelab.errors import InputError, show, suggest
-from enginelab.results.display import Unit, variable_unit
+from enginelab.results.display import PERCENT, Unit, variable_unit
 from enginelab.results.variables import attributes_of, choose
 from enginelab.results.vehicle_variables import is_road_figure, road_unit
 from enginelab.spec.units import KIND_OF, split_key
@@ -92,7 +92,7 @@ def unit_of(values: xr.DataArray, units: str) -> Unit:
     if own == "dimensionless" and (units == "si" or "swept" in values.attrs):
         return Unit("")
     if own == "dimensionless" and name.endswith(_PERCENTAGES):
-        return Unit("%", 0.01)
+        return PERCENT
     if units == "si":
         return Unit(own)
     if "swept" in values.attrs:
