@@ -120,7 +120,7 @@ def _means(run: xr.Dataset, labels: dict[str, tuple[str, int]], units: str, pref
 
 
 def _of_cycles(run: xr.Dataset, units: str) -> Rows:
-    if "bsfc" in run:
+    if "bsfc" in run and run.bsfc.ndim:
         run = run.assign(bsfc=bsfc(float(run.fuel_flow.mean()), float(run.brake_power.mean())))
     rows = _means(run, _ROWS | (_ANALYSED_ROWS if "apparent_heat_released" in run else {}), units)
     stages = run.sizes.get("wiebe_stage", 0)
@@ -156,6 +156,8 @@ def summary(run: xr.Dataset, *, units: str = "metric") -> pd.DataFrame:
     if "reason" in run and run.reason.ndim:
         swept = ", ".join(map(str, run.reason.dims))
         raise InputError(f"This is a study over {swept}. Use table for all its points, or select one with sel.")
+    if "case" in run.dims and "torque_change" in run:
+        raise InputError('This is a comparison. Use table for all of it, or pick one engine with sel(case="baseline").')
     shown_unit("Pa", units)  # refuses unknown units
     decisions = record_of(run, "decisions")
     is_table = decisions and "crank_angle" not in run.dims and {"row", "rpm"} & set(run.coords)

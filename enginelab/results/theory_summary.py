@@ -15,7 +15,11 @@ _LEAST_MOLE_FRACTION, _ROUNDING = 5e-6, 1e-6
 
 def _shown(values: xr.DataArray, units: str) -> tuple[float, str]:
     is_share = "efficiency" in str(values.name) or values.name == "mole_fraction"
-    unit = PERCENT if is_share else shown_unit(values.attrs["units"], units)
+    if (own := values.attrs["units"]) == "m/s**2":
+        speed = shown_unit("m/s", units)
+        unit = speed._replace(label=f"{speed.label}²")
+    else:
+        unit = PERCENT if is_share else shown_unit(own, units)
     value = unit.of(float(values))
     decimals = max(_DIGITS - 1 - math.floor(math.log10(abs(value))), 0) if math.isfinite(value) and value else 0
     return round(value, decimals) + 0.0, unit.label

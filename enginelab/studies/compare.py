@@ -41,7 +41,7 @@ def compare(
     Each variable has the dimension `case`: "baseline", "variant", "difference" and "mesh_error". Both engines are
     run again with cells and steps of half the size; the error is twice what that does to the difference, and at
     least 0.2 % of the baseline. `torque_change` and `torque_change_error` are shares of the baseline's torque, and
-    `significant` says where the first exceeds the second. Other arguments are those of `sweep`.
+    `significant` says where the first exceeds the second. Other arguments but `traces` are those of `sweep`.
 
     Parameters
     ----------

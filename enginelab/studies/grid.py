@@ -127,6 +127,8 @@ def _fixed_options(options: Mapping[str, Any], traces: bool) -> dict[str, Any]:
         raise InputError(f"traces = {show(traces)}\nGive True or False.")
     fixed = {key: plain(value) for key, value in options.items() if value is not None}
     for key, value in fixed.items():
+        if key == "traces":
+            raise InputError(f"traces = {show(value)}\nOnly sweep, dyno and fuel_map keep traces. Leave this out.")
         if not is_option(key):
             choices = [*Point.model_fields, "executor", "workers", "store", "progress", "traces"]
             reason = Point.unknown_key(key)

@@ -117,8 +117,8 @@ def optimise(
     """Find the values of some engine keys or options that do best over a range of speeds.
 
     The search is repeatable, so with a `store` an interrupted one picks up where it was. Other arguments are those
-    of `sweep`. A vehicle has no `rpm`: its options choose its run, and by default the least `elapsed`, the least
-    `fuel_consumption` or the highest `top_speed` is sought.
+    of `sweep`, but for `traces`. A vehicle has no `rpm`: its options choose its run, and by default the least
+    `elapsed`, the least `fuel_consumption` or the highest `top_speed` is sought.
 
     Parameters
     ----------

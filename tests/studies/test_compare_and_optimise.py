@@ -19,6 +19,16 @@ def test_a_comparison_is_the_two_curves_and_their_difference(single, curve, comp
     assert comparison.significant.all()
 
 
+def test_a_summary_of_a_comparison_takes_one_case_as_it_stands(single, comparison):
+    point = comparison.sel(rpm=6000)
+    with pytest.raises(el.InputError, match="pick one engine"):
+        el.summary(point)
+    change = float(point.bsfc.sel(case="variant") - point.bsfc.sel(case="baseline"))
+    assert el.summary(point.sel(case="difference")).value["BSFC"] == approx(change, abs=0.5)
+    with pytest.raises(el.InputError, match="Only sweep, dyno and fuel_map keep traces"):
+        el.compare(single, single, 6000, traces=True)
+
+
 def test_a_change_that_only_moves_the_mesh_is_not_called_real(single):
     """On a coarse mesh, a hair's length adds a whole cell to the runner."""
     before, after = (single.replace({"intake.runner_length_mm": length}) for length in (299.9, 300.1))

@@ -30,6 +30,12 @@ def test_an_endless_rod_moves_the_piston_as_a_cosine_and_fits_no_engine():
         el.Geometry(**geometry.authored, layout="radial", cylinders=5)
 
 
+def test_one_angle_of_a_slider_crank_has_a_summary():
+    top = theory.slider_crank(plain_engine(rod_mm=145), rpm=3000).sel(crank_angle=0)
+    value, unit = el.summary(top).loc["Piston acceleration, downwards"]
+    assert (value, unit) == (approx(0.043 * (100 * math.pi) ** 2 * (1 + 43 / 145), abs=1), "m/s²")
+
+
 def test_the_balance_of_a_four_by_two_terms():
     sizes = {"rod_mm": 200, "cylinders": 4, "reciprocating_mass_g": 2000, "bore_spacing_mm": 200}
     flat = theory.balance(plain_engine(100, 100, **sizes), 2000)
