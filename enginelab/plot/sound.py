@@ -23,16 +23,12 @@ def _level_label(weighting: str) -> str:
 
 
 def _title(ax: Axes, sound: xr.DataArray | xr.Dataset, *more: str) -> None:
-    """Axes that hold several sounds keep only what those share."""
     parts = [style.as_text(sound.attrs["engine_name"])] if "engine_name" in sound.attrs else []
     if "engine_speed" in sound.coords:
         low, high = (round(float(each), -1) + 0.0 for each in (sound.engine_speed.min(), sound.engine_speed.max()))
         is_steady = high - low <= _STEADY * high
         parts.append(f"{float(sound.engine_speed.mean()):.0f} rpm" if is_steady else f"{low:.0f} to {high:.0f} rpm")
-    parts += more
-    if len(ax.lines) + len(ax.containers) and (before := ax.get_title("left")):
-        parts = [part for part in parts if part in before.split(" · ")]
-    ax.set_title(" · ".join(parts), loc="left", fontsize="medium")
+    style.share_title(ax, [*parts, *more])
 
 
 def _totals(sound: xr.DataArray) -> str:

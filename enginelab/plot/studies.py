@@ -19,15 +19,12 @@ _POWER_AXES = "enginelab power"
 
 
 def set_title(ax: Axes, study: xr.Dataset, *more: str) -> None:
-    """Name the engine and what is fixed. Axes that hold several studies keep only what those share."""
+    """Name the engine and what is fixed."""
     parts = [style.as_text(study.attrs["engine_name"])] if "engine_name" in study.attrs else []
     if speed := style.stated_speed(study):
         parts.append(f"{speed:g} rpm")
     parts += [stated(axis) for axis in study.coords.values() if axis.ndim == 0 and "swept" in axis.attrs]
-    parts += more
-    if before := ax.get_title("left"):
-        parts = [part for part in parts if part in before.split(" · ")] or [" "]
-    ax.set_title(" · ".join(parts), loc="left", fontsize="medium", wrap=True)
+    style.share_title(ax, [*parts, *more], wrap=True)
 
 
 def _valued(axis: xr.DataArray) -> str:

@@ -67,16 +67,22 @@ def as_text(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def share_title(ax: Axes, parts: list[str], *, wrap: bool = False) -> None:
+    """Axes that hold several results keep only the parts of a title that those share."""
+    if before := ax.get_title("left"):
+        # With nothing shared a space stays, or the next result would take the axes for new.
+        parts = [part for part in parts if part in before.split(" · ")] or [" "]
+    ax.set_title(" · ".join(parts), loc="left", fontsize="medium", wrap=wrap)
+
+
 def set_title(ax: Axes, run: xr.Dataset) -> None:
-    """Name the engine and the point. Axes that hold several runs keep only what those share."""
+    """Name the engine and the point."""
     parts = [as_text(run.attrs["engine_name"])] if "engine_name" in run.attrs else []
     if "engine_speed" in run.variables:
         parts.append(f"{float(run.engine_speed.mean()):.0f} rpm")
     if "cylinder" in run.coords and run.cylinder.ndim == 0:
         parts.append(f"cylinder {int(run.cylinder)}")
-    if before := ax.get_title("left"):
-        parts = [part for part in parts if part in before.split(" · ")]
-    ax.set_title(" · ".join(parts), loc="left", fontsize="medium")
+    share_title(ax, parts)
 
 
 def angle_axis(ax: Axes, start: float, stop: float) -> None:

@@ -28,10 +28,7 @@ _BINS = 28
 
 
 def _title(ax: Axes, run: xr.Dataset) -> None:
-    parts = [style.as_text(run.attrs[key]) for key in ("vehicle_name", "cycle") if key in run.attrs]
-    if before := ax.get_title("left"):
-        parts = [part for part in parts if part in before.split(" · ")] or [" "]
-    ax.set_title(" · ".join(parts), loc="left", fontsize="medium")
+    style.share_title(ax, [style.as_text(run.attrs[key]) for key in ("vehicle_name", "cycle") if key in run.attrs])
 
 
 def tractive_force(vehicle: Vehicle | xr.Dataset | PathLike, *, units: str = "metric", ax: Axes | None = None) -> Axes:

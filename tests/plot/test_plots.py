@@ -44,6 +44,13 @@ def test_an_overlay_keeps_both_loops_in_view(bench, k20a_run):
     assert ax.get_ylim()[1] > float(k20a_run.pressure.max()) / 1e5 and len(ax.get_legend().texts) == 2
 
 
+def test_a_third_run_does_not_put_its_name_on_axes_that_share_none():
+    ax = None
+    for cycle in (el.theory.otto, el.theory.diesel, el.theory.atkinson):
+        ax = el.plot.pv(cycle(compression_ratio=12, heat_j_per_kg=8e5), ax=ax)
+    assert not ax.get_title("left").strip()
+
+
 def test_waves_show_each_cylinder_on_its_own_angle(k20a_run):
     def blowdown_angle(cylinder):
         return el.plot.waves(k20a_run, cylinder=cylinder).images[0].get_array()[:, 0].argmax() / 2
