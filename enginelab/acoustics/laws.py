@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from enginelab.closed_forms import END_CORRECTION
 from enginelab.core.gas.walls import PRANDTL, viscosity
 from enginelab.core.jit import uncompiled
 
 SAMPLE_RATE = 48_000
 GAMMA, GAS_CONSTANT = 1.4, 287.05
-END_CORRECTION = 0.6133  # in radii, of an unflanged pipe (Levine and Schwinger)
 # Of the wool's face, in ρc. An estimate: short waves then lose Piening's 1.5 dB a metre times perimeter over area.
 PACKING_RESISTANCE = 2.9
 _viscosity = uncompiled(viscosity)

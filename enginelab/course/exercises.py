@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from enginelab.course.replies import Reply, numbers_in
 from enginelab.errors import ConvergenceWarning, InputError, SolverError, show, suggest
+from enginelab.spec.units import ZERO_CELSIUS
 
 _NEAR = 3  # tolerances
 _SLIPS = (
@@ -118,7 +119,7 @@ class Calculation(Exercise):
             if self.agrees(numbers, value):
                 return hint
         unit = f" A bare number is read in {self.unit.removeprefix('delta_')}." if bare and self.unit else ""
-        if self.unit in ("K", "degC") and any(self.agrees(numbers + shift, right) for shift in (273.15, -273.15)):
+        if self.unit in ("K", "degC") and any(self.agrees(numbers + way * ZERO_CELSIUS, right) for way in (1, -1)):
             return f"Kelvin or Celsius?{unit}"
         if self.agrees(numbers, right, _NEAR):
             return f"It is close. Keep more digits on the way, and look for a small term. {self.hint}".strip()

@@ -1,6 +1,5 @@
 """A student's reply as plain data, so that the notebook's check and the marker judge the very same thing."""
 
-import functools
 import math
 import re
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from enginelab.errors import InputError, show
+from enginelab.spec.units import unit_registry
 
 MOST_VALUES = 1000
 _LONGEST_TEXT = 200
@@ -89,22 +89,15 @@ def numbers_in(unit: str, reply: Reply) -> np.ndarray:
     return numbers if stated is None or stated == unit else _convert(numbers, stated, unit)
 
 
-@functools.cache
-def _registry() -> Any:
-    import pint  # slow to start, and most replies need no conversion
-
-    return pint.UnitRegistry()
-
-
 def _parse(unit: str) -> Any:
     spelled = _WORKSHOP_NAMES.get(re.sub(r"[\s.·*-]", "", unit).lower(), unit)
     if spelled and not _UNIT.fullmatch(spelled):
         raise ValueError(unit)
-    return _registry().parse_units(re.sub(r"(?<=[a-zA-Z])([23])\b", r"**\1", spelled))
+    return unit_registry().parse_units(re.sub(r"(?<=[a-zA-Z])([23])\b", r"**\1", spelled))
 
 
 def _convert(numbers: np.ndarray, stated: str, unit: str) -> np.ndarray:
-    units, wanted = _registry(), _parse(unit)
+    units, wanted = unit_registry(), _parse(unit)
     try:
         given = _parse(stated)
     except Exception:  # pint's parser raises many kinds

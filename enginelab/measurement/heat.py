@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from enginelab.closed_forms import woschni_speed
 from enginelab.errors import InputError
 from enginelab.measurement.log import Log
 from enginelab.measurement.options import Analysing
@@ -53,7 +54,7 @@ class RealGas:
         return temperature, air + vapour * others[0] + burned * others[1]
 
 
-_real_gas = functools.lru_cache(maxsize=8)(RealGas)
+real_gas = functools.lru_cache(maxsize=8)(RealGas)
 
 
 @dataclass
@@ -125,7 +126,7 @@ def _model(traces: Traces, window: slice, options: Analysing, mass: np.ndarray |
     is_absolute = bool((work > 0).all())
     engine = rig.engine if rig else None
     fuel = Fuel(name=options.fuel) if options.fuel else engine.fuel if engine else Fuel()
-    gas = _real_gas(fuel) if options.gamma is None and is_absolute else None
+    gas = real_gas(fuel) if options.gamma is None and is_absolute else None
     celsius = _CHARGE_C[round(traces.span)] if options.charge_temperature_c is None else options.charge_temperature_c
     if options.trapped_mass_g is not None:
         mass, charge = np.full(work.shape, 1e-3 * options.trapped_mass_g), f"{options.trapped_mass_g:g} g, as given"
@@ -189,7 +190,7 @@ def _wall_heat(pressure: np.ndarray, temperature: np.ndarray, model: _Model, tra
     polytrope = volume**-USUAL_EXPONENT
     motored = polytrope * (pressure[..., recent] / polytrope[recent]).mean(axis=-1, keepdims=True)
     rise = np.maximum(pressure - motored, 0) * (np.arange(len(volume)) >= unburned)
-    speed = 2.28 * piston_speed + 3.24e-3 * traces.swept_volume / (_CHARGE_GAS_CONSTANT * model.mass) * rise
+    speed = woschni_speed(piston_speed, traces.swept_volume, _CHARGE_GAS_CONSTANT * model.mass, rise)
     group = (1e-3 * np.maximum(pressure, 0) * speed).astype(np.float32)
     coefficient = 3.26 * bore**-0.2 * group**0.8 * np.maximum(temperature, 100).astype(np.float32) ** -0.55
     area = _CHAMBER_AREA * math.pi / 4 * bore**2 + 4 * volume / bore

@@ -22,8 +22,6 @@ from enginelab.spec.pipework import pieces
 from enginelab.spec.section import is_number, plain
 from enginelab.spec.units import MM
 
-__all__ = ["pipe_wave", "system"]
-
 Point = tuple[float, float]
 
 

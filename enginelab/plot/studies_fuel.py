@@ -41,10 +41,7 @@ def fuel_map(study: xr.Dataset, variable: str = "bsfc", *, units: str = "metric"
 
     ax = style.axes(ax, (7.2, 4.8))
     if variable == "bsfc":
-        levels = bsfc_levels(np.nanmin(field), np.nanmax(field))
-        colours = ListedColormap(colormaps["YlGnBu_r"](np.linspace(0.3, 1, 256)))
-        look = {"cmap": colours, "norm": BoundaryNorm(levels, 256, extend="max")}
-        contours(ax, speeds, torques, field, label_of(values, units), levels, extend="max", **look)
+        bsfc_contours(ax, speeds, torques, field, label_of(values, units), np.nanmax(field))
         best = float(study.best_bsfc_speed), float(shown(study.best_bsfc_torque, units))
         lowest = f"best, {float(shown(study.best_bsfc, units)):.3g} {unit_of(values, units).label}"
         ax.plot(*best, "*", color=style.RED, markersize=11, label=lowest, clip_on=False, zorder=5)
@@ -77,7 +74,13 @@ def _resample(speeds: np.ndarray, torque: np.ndarray, values: np.ndarray) -> tup
     return np.broadcast_to(between, torques.shape), torques, PchipInterpolator(speeds, field)(between).T
 
 
-def bsfc_levels(lowest: float, highest: float) -> np.ndarray:
+def bsfc_contours(ax: Axes, x: np.ndarray, y: np.ndarray, field: np.ndarray, label: str, highest: float) -> None:
+    levels = _bsfc_levels(np.nanmin(field), highest)
+    colours = ListedColormap(colormaps["YlGnBu_r"](np.linspace(0.3, 1, 256)))
+    contours(ax, x, y, field, label, levels, cmap=colours, norm=BoundaryNorm(levels, 256, extend="max"), extend="max")
+
+
+def _bsfc_levels(lowest: float, highest: float) -> np.ndarray:
     """Close together around the best, since BSFC climbs without bound towards no load."""
     step = MaxNLocator(steps=[1, 2, 5, 10]).tick_values(0, lowest / 6)[1]
     levels = np.unique(np.floor(lowest * np.array(_BSFC_LEVELS) / step + [0, *[1] * (len(_BSFC_LEVELS) - 1)])) * step

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -17,14 +16,12 @@ from enginelab.results.selection import engine_of, from_firing, one_cycle, one_c
 from enginelab.results.variables import require
 from enginelab.spec.engine import Engine
 
-__all__ = ["gas_exchange", "port_timing", "scavenging"]
-
 
 def port_timing(engine: Engine | xr.Dataset | PathLike, *, ax: Axes | None = None) -> Axes:
     """The timing diagram: an arc for each port's open period, with the crank turning clockwise from the top."""
     spec = engine_of(engine)
     barrel = spec.barrel()
-    ax = style.axes(ax or plt.subplots(figsize=(6.8, 4.6), layout="constrained")[1])
+    ax = style.axes(ax, (6.8, 4.6))
     sides = [window.side for window in barrel.windows]
     ring = 0.6 / max(len(sides), 3)
     for k, window in enumerate(barrel.windows):

@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import BoundaryNorm, ListedColormap
 
 from enginelab.errors import InputError
 from enginelab.files import PathLike
 from enginelab.plot import style
-from enginelab.plot.studies import contours
-from enginelab.plot.studies_fuel import bsfc_levels
+from enginelab.plot.studies_fuel import bsfc_contours
 from enginelab.results.consumption import bsfc
 from enginelab.results.display import shown_unit
 from enginelab.results.vehicle_variables import LOSSES, STORES, VEHICLE_VARIABLES, require_trip, road_unit
@@ -125,10 +122,8 @@ def trip_map(run: xr.Dataset, *, units: str = "metric", ax: Axes | None = None) 
     )
     loads = given[:, -1:].clip(1e-9) * np.linspace(0.04, 1, _FINE)
     field = thirst.of(bsfc(np.array([np.interp(*row) for row in zip(loads, given, burned, strict=True)]), loads))
-    ax, levels = style.axes(ax, (7.2, 4.8)), bsfc_levels(field.min(), max(field.max(), 1.2 * field.min()))
-    colours = ListedColormap(colormaps["YlGnBu_r"](np.linspace(0.3, 1, 256)))
-    look: dict[str, Any] = {"cmap": colours, "norm": BoundaryNorm(levels, 256, extend="max"), "extend": "max"}
-    contours(ax, rpm[:, None] + 0 * loads, torque.of(loads), field, f"BSFC [{thirst.label}]", levels, **look)
+    ax, highest = style.axes(ax, (7.2, 4.8)), max(field.max(), 1.2 * field.min())
+    bsfc_contours(ax, rpm[:, None] + 0 * loads, torque.of(loads), field, f"BSFC [{thirst.label}]", highest)
     ax.plot(rpm, torque.of(given[:, -1]), color="black", linewidth=2, label="full load")
 
     where, fuel = (run.engine_speed.values[1:], run.brake_torque.values[1:]), np.diff(run.fuel_used.values)
@@ -136,7 +131,7 @@ def trip_map(run: xr.Dataset, *, units: str = "metric", ax: Axes | None = None) 
     used, *sums = (np.histogram2d(*where, _BINS, reach, weights=fuel * factor)[0] for factor in (1, *where))
     some = used > 1e-4 * used.sum()
     speeds, torques = (total[some] / used[some] for total in sums)
-    look = {"color": style.RED, "alpha": 0.7, "edgecolors": "white", "linewidths": 0.4, "zorder": 4}
+    look: dict[str, Any] = {"color": style.RED, "alpha": 0.7, "edgecolors": "white", "linewidths": 0.4, "zorder": 4}
     ax.scatter(speeds, torque.of(torques), 260 * used[some] / (used.max() or 1), **look)
     ax.scatter([], [], 40, label="fuel used", **look)
     lowest = min(torque.of(torques).min(initial=0), 0) - 0.03 * torque.of(given.max())

@@ -62,7 +62,7 @@ def spellings(key: str) -> list[str]:
 
 
 @functools.cache
-def _registry() -> Any:
+def unit_registry() -> Any:
     import pint  # slow to start, and most files need no conversion
 
     return pint.UnitRegistry()
@@ -75,5 +75,5 @@ def convert(value: float, key: str, to_key: str) -> float:
     88.9
     """
     old, new = split_key(key)[1], split_key(to_key)[1]
-    converted = _registry().Quantity(float(value), KIND_OF[old][old]).m_as(KIND_OF[new][new])
+    converted = unit_registry().Quantity(float(value), KIND_OF[old][old]).m_as(KIND_OF[new][new])
     return float(f"{converted:.13g}")

@@ -23,7 +23,6 @@ from enginelab.theory.options import ABSOLUTE, PRESSURE_LIMITS, gamma_setting, o
 from enginelab.theory.result import over_lists, result
 
 _GAS_TEMPERATURES = (150, 3500)
-_END_CORRECTION = 0.6133  # radii, for an unflanged pipe
 _RULE_OF_THUMB = 84_000 * 0.0254  # rpm times metres
 _MODELS = ("displacement", "two-stage", "mixing")
 
@@ -190,7 +189,7 @@ def runner_tuning(
     figures = {
         "sound_speed": sound,
         "quarter_wave_frequency": sound / (4 * length),
-        "corrected_frequency": sound / (4 * (length + _END_CORRECTION * diameter / 2)),
+        "corrected_frequency": sound / (4 * (length + closed_forms.END_CORRECTION * diameter / 2)),
         "rule_of_thumb_speed": _RULE_OF_THUMB / length,
     }
     if rig:

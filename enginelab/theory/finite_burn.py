@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from enginelab.closed_forms import woschni_speed
 from enginelab.core.cylinder.combustion import BURN_MARKS, wiebe
 from enginelab.core.cylinder.heat import woschni
 from enginelab.core.jit import uncompiled
@@ -51,17 +52,14 @@ def _cooled(options: _Burn, rig: Rig, angles: np.ndarray, heats: np.ndarray, fir
     bore, volumes = MM * geometry.bore_mm, rig.volume((angles[1:] + angles[:-1]) / 2)
     exposures = (math.pi / 2 * bore**2 + 4 * volumes / bore) * np.diff(angles) / (6 * options.rpm)
     per_kelvin = float(first.pressure * first.volume / first.temperature)  # m R
-    stirred, swelling = (
-        2.28 * MM * geometry.stroke_mm * options.rpm / 30,
-        3.24e-9 * geometry.swept_volume_cc / per_kelvin,
-    )
+    piston_speed, swept = MM * geometry.stroke_mm * options.rpm / 30, 1e-6 * geometry.swept_volume_cc
     level = motored = float(first.pressure * first.volume**gamma)  # p V^γ, which only heat changes
     lost = []
     for volume, heat, exposure in zip(volumes.tolist(), heats.tolist(), exposures.tolist(), strict=True):
         lever = (gamma - 1) * volume ** (gamma - 1)
         pressure = (level + lever * heat / 2) / volume**gamma
         temperature = pressure * volume / per_kelvin
-        speed = stirred + swelling * max(pressure - motored / volume**gamma, 0.0)
+        speed = woschni_speed(piston_speed, swept, per_kelvin, max(pressure - motored / volume**gamma, 0.0))
         capacity = per_kelvin / (gamma - 1)
         # As a decay, so that a slow, small engine's gas cannot be cooled past the wall.
         cooling = -math.expm1(-coefficient(bore, pressure, temperature, speed) * exposure / capacity)

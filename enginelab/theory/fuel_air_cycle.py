@@ -5,6 +5,7 @@ from typing import Any, Literal
 import xarray as xr
 
 from enginelab.assemble.gas import PRODUCTS
+from enginelab.core.gas.thermo import ATMOSPHERE, REFERENCE_TEMPERATURE
 from enginelab.errors import InputError
 from enginelab.spec.combustion import EXCESS_AIR_HINT, EXCESS_AIR_LIMITS
 from enginelab.spec.fuel import Fuel
@@ -56,7 +57,7 @@ def flame_temperature(
     options = _Flame.of_call(locals())
     mixture, ratio, residual = Mixture(fuel, options.air), options.excess_air or 1.0, options.residual_fraction or 0.0
     mixture.fill((1 - residual) * mixture.fuel_share(ratio), residual, ratio)
-    pressure, temperature = options.state(101325.0, 298.15)
+    pressure, temperature = options.state(ATMOSPHERE, REFERENCE_TEMPERATURE)
     energy, flow_work = (
         mixture.unburned.energy(temperature) + mixture.chemical_energy,
         mixture.unburned.constant * temperature,

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
+from enginelab.core.gas.thermo import ATMOSPHERE, REFERENCE_TEMPERATURE
 from enginelab.spec.section import Section
 from enginelab.theory.cylinder import AIR_CONSTANT, Cylinder
 from enginelab.theory.result import result
 
 LEG_POINTS = 60
-_AIR_CAPACITY, _STANDARD = 3.5 * AIR_CONSTANT, (298.15, 101325.0)
+_AIR_CAPACITY, _STANDARD = 3.5 * AIR_CONSTANT, (REFERENCE_TEMPERATURE, ATMOSPHERE)
 
 
 class Path(NamedTuple):

@@ -1,23 +1,19 @@
 """A simulated or measured loop as states of one gas, so that it has an entropy."""
 
-import functools
-
 import numpy as np
 import xarray as xr
 
-from enginelab.measurement.heat import RealGas
+from enginelab.measurement.heat import real_gas
 from enginelab.measurement.rig import Rig
 from enginelab.spec.fuel import Fuel
 from enginelab.theory.loop import Path
-
-_real_gas = functools.lru_cache(maxsize=8)(RealGas)
 
 
 def real_path(sealed: xr.Dataset) -> tuple[Path, np.ndarray]:
     """The states and the mass along one sealed loop, with the gas that `analyse` uses."""
     rig = Rig.of(sealed)
     engine = rig.engine if rig else None
-    gas = _real_gas(engine.fuel if engine else Fuel())
+    gas = real_gas(engine.fuel if engine else Fuel())
     pressure, volume, temperature = (
         sealed[name].values.astype(float) for name in ("pressure", "volume", "temperature")
     )
