@@ -13,7 +13,7 @@ from enginelab.measurement.checks import check_plausibility
 from enginelab.measurement.heat import release_heat
 from enginelab.measurement.log import Log
 from enginelab.measurement.options import Analysing
-from enginelab.measurement.pegging import peg
+from enginelab.measurement.pegging import peg, warn_of_unused_exponent
 from enginelab.measurement.signals import known_mean
 from enginelab.measurement.traces import TRACE, Traces
 from enginelab.measurement.variables import measured
@@ -84,6 +84,7 @@ def analyse(
     """
     options = Analysing.of_call(locals())
     result, log = analysed(run, options)
+    warn_of_unused_exponent(options)
     log.warn(str(run.attrs.get("engine_name", "The run")))
     return result
 
@@ -162,7 +163,17 @@ def _correct(run: xr.Dataset, traces: Traces, options: Analysing, log: Log) -> n
     elif period or options.pegging or options.peg_bar:
         traces.pressure = traces.pressure.copy()
     intake = run[PORTS[0]].broadcast_like(run.pressure).transpose(*TRACE).values if PORTS[0] in run else None
-    peg(traces.pressure, traces.angles, traces.volume, traces.span, traces.sealed[0], intake, options, log)
+    peg(
+        traces.pressure,
+        traces.angles,
+        traces.volume,
+        traces.span,
+        traces.sealed[0],
+        traces.ignition,
+        intake,
+        options,
+        log,
+    )
     if "Filter" in log.decisions and "knock_amplitude" in run:
         knock = run.knock_amplitude.values.reshape(traces.pressure.shape[:2])
     else:

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+from enginelab.errors import suggest
 from enginelab.measurement.sheet import FileOptions
+from enginelab.spec.fuel import KNOWN_FUELS, known_fuel
 from enginelab.spec.options import SPEED_LIMITS
 from enginelab.spec.section import Section, refuse, setting
 
@@ -65,6 +67,9 @@ class Analysing(TraceOptions):
 
     def check(self) -> None:
         super().check()
+        if self.fuel and not known_fuel(self.fuel):
+            remedy = f"{suggest(self.fuel, KNOWN_FUELS)} For a fuel of your own, read the trace with its engine."
+            refuse("fuel", self.fuel, f"This fuel is not built in. {remedy}")
         window = self.sealed_deg
         if window is not None and not (len(window) == 2 and window[0] <= -30 and window[1] >= 30):
             refuse("sealed_deg", window, "Give two angles, 30 degrees or more to each side of 0, as in (-130, 125).")

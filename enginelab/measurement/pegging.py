@@ -1,5 +1,7 @@
 """Setting the level of each cycle, which a piezoelectric sensor does not measure."""
 
+import warnings
+
 import numpy as np
 
 from enginelab.errors import InputError
@@ -21,19 +23,30 @@ def compression_samples(
     return np.asarray(window[np.isfinite(pressure[..., window]).all(axis=(0, 1))])
 
 
+def warn_of_unused_exponent(options: TraceOptions) -> None:
+    """Call this from the public function, so that the warning points at the user's line."""
+    if "polytropic_exponent" in options.authored and options.pegging != "polytropic":
+        remedy = 'It counts only with pegging="polytropic". Add that, or leave this out.'
+        warnings.warn(f"polytropic_exponent = {options.polytropic_exponent:g} is not used. {remedy}", stacklevel=3)
+
+
 def peg(
     pressure: np.ndarray,
     angles: np.ndarray,
     volume: np.ndarray,
     span: float,
     sealed_from: float,
+    ignition: float | None,
     intake: np.ndarray | None,
     options: TraceOptions,
     log: Log,
 ) -> None:
-    """Shift each cycle in place, if the options ask for it. `intake` is the port's pressure."""
+    """Shift each cycle in place, if the options ask for it.
+
+    `ignition` is the spark or the injection before top dead centre, and `intake` the port's pressure.
+    """
     if options.pegging == "polytropic":
-        window = compression_samples(angles, pressure, sealed_from, options.spark_advance_deg)
+        window = compression_samples(angles, pressure, sealed_from, ignition)
         if len(window) < 3 or np.ptp(angles[window]) < 15:
             raise InputError('pegging = "polytropic"\nThe trace holds too little of the compression. Give peg_bar=.')
         shifts = -fit_polytrope(pressure[..., window], volume[window], options.polytropic_exponent)[1]

@@ -13,7 +13,7 @@ from enginelab.measurement.checks import check_clipping, check_volume
 from enginelab.measurement.file_units import given_unit
 from enginelab.measurement.log import Log, counted, some
 from enginelab.measurement.options import Reading
-from enginelab.measurement.pegging import peg
+from enginelab.measurement.pegging import peg, warn_of_unused_exponent
 from enginelab.measurement.record import Cutter, Record, Trace, read_record
 from enginelab.measurement.rig import Rig
 from enginelab.measurement.signals import levels
@@ -112,6 +112,7 @@ def read_pressure(
         run = _dataset(record, scales, tdcs, options, log)
     if reference and reference.losses.keys() >= tdcs.keys():
         run["loss_angle"] = measured("loss_angle", ("cylinder",), [reference.losses[number] for number in tdcs])
+    warn_of_unused_exponent(options)
     log.warn(record.name)
     return run
 
@@ -218,7 +219,8 @@ def _dataset(
     log.note("Cycles", f"{counted(len(whole), 'cycle')}, every {rig.span / len(angles):.4g}°.{part}")
     volume = rig.volume(angles)
     intake = traces.get("intake_port_pressure")
-    peg(traces["pressure"], angles, volume, rig.span, rig.sealed_deg[0], intake, options, log)
+    ignition = options.injection_advance_deg or options.spark_advance_deg
+    peg(traces["pressure"], angles, volume, rig.span, rig.sealed_deg[0], ignition, intake, options, log)
 
     data = {role: measured(role, TRACE, values) for role, values in traces.items()}
     data["volume"] = measured("volume", TRACE[1:], np.tile(volume, (len(numbers), 1)))

@@ -107,6 +107,24 @@ def test_each_cycle_is_pegged_by_itself():
     assert float(run.pressure[2].min()) > 3e5
 
 
+@pytest.mark.parametrize("ignition", ["spark_advance_deg", "injection_advance_deg"])
+def test_polytropic_pegging_keeps_clear_of_an_early_burn(ignition):
+    exact = textbook_run(burned=lambda angles: wiebe(angles, -50, 90, 1)).pressure.squeeze().dropna("crank_angle")
+    columns = {"Angle": exact.crank_angle.values, "Pressure [Pa]": exact.values + 0.5e5}
+    pegging, reading = {"pegging": "polytropic", "polytropic_exponent": 1.3}, {"strokes": 4, ignition: 50}
+    on_reading = el.read_pressure(columns, GEOMETRY, **reading, **pegging)
+    later = el.analyse(el.read_pressure(columns, GEOMETRY, **reading), gamma=1.3, **pegging)
+    for run in (on_reading, later):
+        assert run.pressure.sel(crank_angle=-90).item() == approx(exact.sel(crank_angle=-90).item(), abs=100)
+
+
+def test_an_unused_exponent_and_an_unknown_fuel_are_named():
+    with pytest.warns(UserWarning, match="polytropic_exponent = 1.3 is not used"):
+        el.analyse(textbook_run(), gamma=1.3, polytropic_exponent=1.3)
+    with pytest.raises(el.InputError, match=r"fuel = 'petrl'\n.*Did you mean petrol"):
+        el.analyse(textbook_run(), fuel="petrl")
+
+
 def test_knock_is_measured_and_then_filtered_out_without_lag():
     def ringing(angles):  # 7 kHz at 1500 rpm
         return 2e5 * np.sin(2 * np.pi * angles * 7 / 9) * np.exp(-(((angles - 25) / 8) ** 2))
