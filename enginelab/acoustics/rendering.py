@@ -24,6 +24,7 @@ from enginelab.spec.engine import Engine
 from enginelab.spec.options import Controls, Point
 from enginelab.spec.section import is_number, plain
 from enginelab.spec.units import RPM
+from enginelab.spec.vehicle.options import Driving
 from enginelab.spec.vehicle.vehicle import is_vehicle
 
 Script = Controls | Iterable[tuple[float, Controls]] | Callable[[Any], Controls]
@@ -135,7 +136,8 @@ def listen_to(simulator: Simulator | VehicleSimulator, microphone: Microphone) -
 
 
 def _simulator(subject: Any, rpm: float | None, options: dict[str, Any]) -> Any:
-    for key in options.keys() & Controls.model_fields.keys():
+    also_at_the_start = Driving.model_fields.keys() if is_vehicle(subject) else set()
+    for key in (options.keys() & Controls.model_fields.keys()) - also_at_the_start:
         raise InputError(f"{key} = {show(options[key])}\nIn a run in time, this belongs in Controls({key}=...).")
     if is_vehicle(subject):
         return VehicleSimulator(subject, rpm, **options)

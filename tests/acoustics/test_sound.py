@@ -123,6 +123,11 @@ def test_a_vehicle_is_heard_through_a_gear_change_even_if_it_is_retuned():
     assert level(sound[-4800:]) > 90
 
 
+def test_a_vehicle_is_heard_from_the_gear_that_it_starts_in():
+    sound = el.sound("mt07", controls=Controls(throttle=0.2), duration_s=0.02, speed_kmh=50, gear=1)
+    assert float(sound.engine_speed.median()) == approx(el.Simulator("mt07", speed_kmh=50, gear=1).rpm, rel=0.05)
+
+
 def test_an_engine_that_is_retuned_or_settled_meanwhile_keeps_its_time():
     held = Controls(throttle=1, hold_rpm=6000)
 
