@@ -70,9 +70,10 @@ def mark_missing(sheet: Sheet, given: float | None, log: Log) -> None:
         values[np.abs(values) > _OVERLOAD] = np.nan
         lowest = np.fmin.reduce(values)
         is_far = lowest in _NINES and np.min(values, where=values > lowest, initial=0) > lowest / 4
-        if (mark := lowest if is_far else given) is not None and (marked := values == mark).any():
-            values[marked] = np.nan
-            log.note("Missing values", f"{mark:g} stands for a missing value.")
+        for mark in (lowest if is_far else None, given):
+            if mark is not None and (marked := values == mark).any():
+                values[marked] = np.nan
+                log.note("Missing values", f"{mark:g} stands for a missing value.")
 
 
 class SheetBuilder:

@@ -173,3 +173,8 @@ def test_a_pull_is_cut_from_a_log():
     )
     with pytest.raises(el.InputError, match=r'units={"brake_torque": "Nm"}'):
         el.read_dyno({"rpm": SPEEDS, "Torque": torque_at(SPEEDS)})
+
+
+def test_a_given_mark_of_a_gap_counts_beside_a_usual_one():
+    table = el.read_table({"Torque [Nm]": [100, -1, -9999, 120]}, missing=-1)
+    assert table.brake_torque.isnull().values.tolist() == [False, True, True, False]
