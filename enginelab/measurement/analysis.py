@@ -163,17 +163,8 @@ def _correct(run: xr.Dataset, traces: Traces, options: Analysing, log: Log) -> n
     elif period or options.pegging or options.peg_bar:
         traces.pressure = traces.pressure.copy()
     intake = run[PORTS[0]].broadcast_like(run.pressure).transpose(*TRACE).values if PORTS[0] in run else None
-    peg(
-        traces.pressure,
-        traces.angles,
-        traces.volume,
-        traces.span,
-        traces.sealed[0],
-        traces.ignition,
-        intake,
-        options,
-        log,
-    )
+    closing, ignition = traces.sealed[0], traces.ignition
+    peg(traces.pressure, traces.angles, traces.volume, traces.span, closing, ignition, intake, options, log)
     if "Filter" in log.decisions and "knock_amplitude" in run:
         knock = run.knock_amplitude.values.reshape(traces.pressure.shape[:2])
     else:

@@ -25,9 +25,8 @@ _ALWAYS = (
 
 def collect(grid: Grid, outcomes: Iterable[tuple[int, Outcome]]) -> xr.Dataset:
     """Outcomes may come in any order. A grid without one valid point is an error in the call, and is raised."""
-    described = {name: attributes_of(name, VARIABLES) for name in _ALWAYS} | {
-        "torque_spread": attributes("torque_spread")
-    }
+    described = {name: attributes_of(name, VARIABLES) for name in _ALWAYS}
+    described["torque_spread"] = attributes("torque_spread")
     columns = {name: np.full(grid.size, np.nan) for name in described}
     converged, reasons = np.zeros(grid.size, bool), np.full(grid.size, "", object)
     coordinates, refused = dict(grid.coordinates), 0
