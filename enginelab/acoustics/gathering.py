@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from enginelab.core.jit import entry_point
+from enginelab.core.jit import small_entry_point
 from enginelab.core.model import Model
 from enginelab.core.records import Floats
 from enginelab.core.tap import BLOCK_STEPS, MASS_FLOW, OPEN_AREA, PRESSURE, VELOCITY, Tap
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     passing: Floats  # the mean of Z / (Z + R) at each of the mesh's ends
 
 
-@entry_point
+@small_entry_point
 def _gather(
     models: NDArray, taps: NDArray, picks: NDArray[np.int64], first: int, rows: Floats, passing: Floats
 ) -> None:

@@ -13,7 +13,7 @@ from enginelab.acoustics.network import Gas, Network, shelf_depth, shelf_rate
 from enginelab.acoustics.outlets import Outlet
 from enginelab.acoustics.resampling import Resampler
 from enginelab.assemble.mesh import Layout
-from enginelab.core.jit import entry_point
+from enginelab.core.jit import small_entry_point
 from enginelab.core.model import Model
 from enginelab.core.records import Floats
 
@@ -29,7 +29,7 @@ class Radiated(NamedTuple):
     angle: Floats  # of the crank
 
 
-@entry_point
+@small_entry_point
 def _drive_ports(flow: Floats, pressure: Floats, before: Floats, after: Floats, channels: Floats) -> None:
     """The volume flows into the ports' nodes. One over the density, the conductance and the mean pressure glide."""
     for k in range(before.shape[1]):

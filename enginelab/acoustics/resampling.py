@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from enginelab.acoustics.laws import SAMPLE_RATE
-from enginelab.core.jit import entry_point
+from enginelab.core.jit import small_entry_point
 from enginelab.core.records import Floats
 
 _REACH = 15  # of the filter, in fine samples to either side
@@ -18,7 +18,7 @@ _FILTER = np.where(abs(_FILTER) > 1e-12, _FILTER, 0.0) / _FILTER.sum()
 _FINE_STEP = 0.5 / SAMPLE_RATE
 
 
-@entry_point
+@small_entry_point
 def _resample(times: Floats, values: Floats, first: int, taps: Floats, fine: Floats, samples: Floats) -> None:
     k = 1
     for m in range(len(fine)):

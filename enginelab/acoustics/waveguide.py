@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from enginelab.core.jit import entry_point, kernel
+from enginelab.core.jit import kernel, small_entry_point
 from enginelab.core.records import Floats, Record
 
 RING = 1024
@@ -71,7 +71,7 @@ def _retune(ends: NDArray, joints: NDArray, share: float) -> None:
         joint.per_total = 1 / total
 
 
-@entry_point
+@small_entry_point
 def propagate(ends: NDArray, joints: NDArray, waves: Floats, clock: int, sources: Floats, pressures: Floats) -> None:
     """Run a block. `waves` holds a ring of what has left each end, and `clock` counts the samples so far."""
     count, mask = sources.shape[0], np.uint64(RING - 1)

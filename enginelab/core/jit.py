@@ -79,12 +79,15 @@ def _kernel_cache(module: str) -> Path:
 class _Announcer(event.Listener):
     """Says once that a compile has begun. A load from the cache raises no event."""
 
-    began: float | None = None
+    def __init__(self, aloud: bool) -> None:
+        self.aloud = aloud
+        self.began: float | None = None
 
     def on_start(self, _: object) -> None:
         if self.began is None:
             self.began = time.monotonic()
-            _say("compiling the solver for this computer. That takes a minute or so, once; the result is kept.")
+            if self.aloud:
+                _say("compiling the solver for this computer. That takes a minute or so, once; the result is kept.")
 
     def on_end(self, _: object) -> None:
         pass
@@ -121,10 +124,10 @@ def _dispatcher(function: Callable[..., Any], folder: Path) -> Any:
             numba.config.CACHE_DIR = usual_folder
 
 
-def _load_or_compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+def _load_or_compile(function: Callable[..., Any], arguments: tuple[Any, ...], aloud: bool) -> Callable[..., Any]:
     folder = _kernel_cache(function.__module__)
     signature = tuple(numba.typeof(argument) for argument in arguments)
-    announcer = _Announcer()
+    announcer = _Announcer(aloud)
     # Loading numba's own parts takes most of a second, and a class that starts at once should not queue for that.
     with global_compiler_lock:
         cpu_target.target_context.refresh()
@@ -140,13 +143,14 @@ def _load_or_compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -
             elif not compiled.signatures:  # otherwise only the saving failed, as on a full disk
                 raise
     if announcer.began is not None:
-        _say(f"compiled in {time.monotonic() - announcer.began:.0f} s.")
+        if aloud:
+            _say(f"compiled in {time.monotonic() - announcer.began:.0f} s.")
         prune_kernels(folder)
     compiled.disable_compile()
     return cast(Callable[..., Any], compiled)
 
 
-def entry_point(function: Function) -> Function:
+def entry_point(function: Function, aloud: bool = True) -> Function:
     """Compile a kernel that Python calls: on first use, for one signature, and kept on disk."""
     if numba.config.DISABLE_JIT:
         return function
@@ -156,7 +160,12 @@ def entry_point(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         nonlocal compiled
         if compiled is None:
-            compiled = _load_or_compile(function, arguments)
+            compiled = _load_or_compile(function, arguments, aloud)
         return compiled(*arguments)
 
     return cast(Function, call)
+
+
+def small_entry_point(function: Function) -> Function:
+    """An entry point that compiles in a moment, and so need not say that it does."""
+    return entry_point(function, aloud=False)
