@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import designed
 import numpy as np
-from pytest import approx
 from support import mean, worst
 
 import enginelab as el
@@ -128,8 +127,14 @@ def run_and_check(draw):
     assert float(run.duct_burned_fraction.min()) > -0.01 and float(run.duct_burned_fraction.max()) < 1.01, "fractions"
 
     pressure, volume = run.pressure.values[0], run.volume.values
-    loop = np.sum((pressure + np.roll(pressure, -1, 1)) / 2 * (np.roll(volume, -1, 1) - volume), 1)
-    assert loop / np.ptp(volume, axis=1) == approx(run.imep_net.values[0], rel=0.005, abs=3000), "loop"
+    rise, swept = (
+        np.roll(pressure, -1, 1) - pressure,
+        (np.roll(volume, -1, 1) - volume) / np.ptp(volume, axis=1)[:, None],
+    )
+    # A knock can be over between two angles of the grid, which then cannot say where the jump was.
+    missed = np.abs(np.sum((pressure + rise / 2) * swept, 1) - run.imep_net.values[0])
+    missed -= np.abs(rise * swept).max(axis=1) / 2 * ("knock_intensity" in run and worst(run.knock_intensity) > 0)
+    assert np.all(missed <= np.maximum(0.005 * np.abs(run.imep_net.values[0]), 3000)), "loop"
     otto = 1 - draw.engine.geometry.compression_ratio**-0.4
     assert mean(run.imep_gross) * np.ptp(volume) < otto * mean(run.heat_released) + 1e-9, "efficiency"
     return run

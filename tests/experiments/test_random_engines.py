@@ -20,6 +20,7 @@ def test_any_engine_runs_and_balances_or_is_refused(seed):
     [
         pytest.param(946, id="a tailpipe behind a collector does not sing"),
         pytest.param(108, id="a crowded scavenging zone mixes smoothly"),
+        pytest.param(1664, id="the piston does not squeeze the main zone out after the transfers shut"),
         pytest.param(553, id="a diluted two-stroke fires on every turn"),
     ],
 )

@@ -24,9 +24,12 @@ def advance_fronts(model: Model, state: State, work: Work, dt: float) -> None:
         part, cylinder = model.cylinders[c], state.cylinders[c]
         contents, flow = state.vessels[part.vessel], state.flows[part.intake_end]
         if flow.open_area == 0:
-            cylinder.front, contents.displacing = 0.0, 1.0 if loop > 0 else 0.0
-            continue
-        if loop == 0:
+            cylinder.front = 0.0
+            # Until the exhaust shuts too, the rising piston goes on crowding out the main zone.
+            if cylinder.sealed or contents.zones[FRESH].mass == 0:
+                contents.displacing = 1.0 if loop > 0 else 0.0
+                continue
+        elif loop == 0:
             cylinder.front = _MIXED_FRONT
         elif flow.mass_flow > 0:
             cylinder.front += jet_speed(work.nozzles, part.intake_end) * dt / loop
