@@ -28,6 +28,10 @@ def test_hard_points_settle(seed):
     assert run_and_check(random_point(seed)).converged
 
 
+def test_a_supersonic_stream_into_a_fuller_plenum_does_not_empty_its_last_cell():
+    assert float(run_and_check(random_point(4046)).duct_temperature.min()) > 100
+
+
 def test_no_cell_holds_more_burned_gas_than_gas():
     """Three species are limited one by one, and at this shut throttle their slopes add up to too much."""
     assert float(run_and_check(random_point(541)).duct_burned_fraction.max()) < 1.001

@@ -173,6 +173,10 @@ def correct_speed(nozzles: Nozzles, e: int) -> None:
         # The duct draws harder than a sonic face can feed, so no wave comes back to the nozzle.
         p *= math.sqrt(capacity) / flux
         solved, change, gain, pressure_gain = True, 0.0, 0.0, p / nozzles.vessel_pressure[e]
+    arriving = nozzles.velocity[e]
+    if solved & (arriving > nozzles.sound_speed[e]) & leaving & (flux > nozzles.density[e] * arriving):
+        # No shock can stand against this supersonic stream, so it leaves as it comes.
+        u, p, c, change, gain, pressure_gain = arriving, nozzles.pressure[e], nozzles.sound_speed[e], 0.0, 0.0, 0.0
     nozzles.low[e], nozzles.high[e], nozzles.solved[e] = low, high, 1.0 if solved else 0.0
     nozzles.face_velocity[e], nozzles.face_pressure[e] = u + change, p - impedance * change
     nozzles.face_sound_speed[e] = c - (nozzles.gamma[e] - 1) / 2 * change
