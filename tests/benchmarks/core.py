@@ -13,6 +13,7 @@ import numpy as np
 
 import enginelab as el
 
+CYCLES = 10
 IMPORT = "import time; began = time.perf_counter(); import enginelab; print(time.perf_counter() - began)"
 FIRST_RESULT = """
 import enginelab, psutil
@@ -44,17 +45,30 @@ def median_seconds(work, repeats=7):
     return statistics.median(times)
 
 
-def seconds_a_cycle(name, rpm, cell_mm=None, cycles=10):
-    """With totals only; recording every cell at half a degree; and copying each such cycle into a Dataset too."""
-    controls, taken = el.Controls(throttle=1, hold_rpm=rpm), []
-    for record in ("totals", "all"):
-        sim = el.Simulator(name, cell_mm=cell_mm, cycles=cycles, record=record)
+def cycle_work(name, rpm, cell_mm=None):
+    """Ten cycles with totals only; recording every cell at half a degree; and copying those into a Dataset too."""
+    controls = el.Controls(throttle=1, hold_rpm=rpm)
+    plain, full = (el.Simulator(name, cell_mm=cell_mm, cycles=CYCLES, record=record) for record in ("totals", "all"))
+    duration = 30 * full.engine.strokes / rpm
+    for sim in (plain, full):
         sim.settle(controls)
-        duration = 30 * sim.engine.strokes / rpm
-        sim.step((cycles + 2) * duration, controls)
-        taken.append(median_seconds(functools.partial(sim.step, cycles * duration, controls), 15))
-    taken.append(taken[-1] + median_seconds(lambda: sim.cycles(cycles)))
-    return np.array(taken) / cycles, duration
+        sim.step((CYCLES + 2) * duration, controls)
+    steps = [functools.partial(sim.step, CYCLES * duration, controls) for sim in (plain, full)]
+    return [*steps, lambda: (steps[1](), full.cycles(CYCLES))], duration
+
+
+def pace_rows(rounds=40):
+    """The engines take turns, so that a shared host's slow spells fall on all alike."""
+    points = ("bench_four", 3000, 20), ("k20a", 5200), ("rd350lc", 6000), ("ls3", 4000)
+    works, durations = zip(*(cycle_work(*point) for point in points), strict=True)
+    times = np.array([[[median_seconds(way, 1) for way in ways] for ways in works] for _ in range(rounds)]) / CYCLES
+    for e, ((name, rpm, *_), goal) in enumerate(zip(points, (19, 4, 3, 2), strict=True)):
+        for w, way in enumerate(("totals only", "recording all", "with the Dataset")):
+            for kind, seconds in (("median", np.median(times[:, e, w])), ("best", times[:, e, w].min())):
+                if name == "bench_four":
+                    yield f"{name}, {rpm} rpm, {way}, {kind} [ms a cycle]", 1e3 * seconds, "<", goal
+                else:
+                    yield f"{name}, {rpm} rpm, {way}, {kind} [real time]", durations[e] / seconds, ">", goal
 
 
 def cost(**options):
@@ -89,13 +103,7 @@ def verdict(rows):
 
 def main():
     one_core()
-    ways = "totals only", "recording all", "with the Dataset"
-    taken = dict(zip(ways, seconds_a_cycle("bench_four", 3000, 20)[0], strict=True))
-    rows = [(f"bench_four, 3000 rpm, 20 mm, {way} [ms a cycle]", 1e3 * taken[way], "<", 19) for way in ways]
-    for name, rpm, goal in (("k20a", 5200, 4), ("rd350lc", 6000, 3), ("ls3", 4000, 2)):
-        taken, duration = seconds_a_cycle(name, rpm)
-        for way, seconds in zip(ways, taken, strict=True):
-            rows.append((f"{name}, {rpm} rpm, {way} [times real time]", duration / seconds, ">", goal))
+    rows = list(pace_rows())
     for name, rpm in (("k20a", 6000), ("bench_four", 3000), ("rd350lc", 8000)):
         taken = median_seconds(lambda name=name, rpm=rpm: el.simulate(name, rpm=rpm))
         rows.append((f"a settled point: {name}, {rpm} rpm [s]", taken, "<", 0.3))
