@@ -45,8 +45,8 @@ def sod_error(position, density):
     return float(np.abs(density - exact).mean())
 
 
-def our_tube():
-    tube = el.rigs.shock_tube(cells=CELLS, time_s=END)
+def our_tube(cells=CELLS):
+    tube = el.rigs.shock_tube(cells=cells, time_s=END)
     return sod_error(tube.position.values, tube.density.values)
 
 
@@ -125,10 +125,13 @@ def main():
         except ImportError:
             print('PyClaw is not installed: pip install ".[peers]"')
             return verdict(rows)
-        ours, theirs = median_seconds(our_tube), median_seconds(pyclaw_tube)
+        fewest = next(cells for cells in range(100, 2 * CELLS, 100) if our_tube(cells) <= errors[1])
+        works = our_tube, lambda: our_tube(fewest), pyclaw_tube
+        ours, coarse, theirs = np.median([[median_seconds(work, 1) for work in works] for _ in range(30)], axis=0)
         logging.shutdown()
     print(f"Shock tube: {1e3 * ours:.1f} ms with an error of {errors[0]:.2e}, and {1e3 * theirs:.1f} ms in PyClaw")
     rows.append(("shock tube, over PyClaw's speed", theirs / ours, ">", 7))
+    rows.append((f"  on {fewest} cells, which match its error", theirs / coarse, ">", 7))
     rows.append(("its error, over PyClaw's", errors[0] / errors[1], "<", 1))
     return verdict([*rows, ("  with PyClaw given our limiter", errors[0] / errors[2], "<", 1)])
 
