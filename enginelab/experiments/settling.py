@@ -24,6 +24,7 @@ from enginelab.experiments.spooling import Spooler, upstream_pressure
 MOST_CYCLES = 150
 TOLERANCE = 5e-4
 WINDOW = 3  # cycles that must agree
+_STRETCH = 25  # cycles over which a trend is judged
 _EXHAUST_GUESS = 950.0  # K
 
 
@@ -53,6 +54,15 @@ def measure_repeat(runner: Runner, totals: np.ndarray, tallies: np.ndarray) -> f
             stored / 40,  # mostly in the exhaust, which cools slowly at light load and matters little
         )
     )
+
+
+def is_closing_in(errors: list[float]) -> bool:
+    """Whether the errors fall at a rate that would bring them to `TOLERANCE` within three times `MOST_CYCLES`."""
+    if len(errors) < 2 * _STRETCH:
+        return False
+    earlier, later = max(errors[-2 * _STRETCH : -_STRETCH]), max(errors[-_STRETCH:])
+    stretches_left = (3 * MOST_CYCLES - len(errors)) / _STRETCH
+    return stretches_left > 0 and later < earlier and later * (later / earlier) ** stretches_left < TOLERANCE
 
 
 class Settler:
@@ -111,7 +121,8 @@ class Settler:
         most = MOST_CYCLES if tolerance <= TOLERANCE else MOST_CYCLES // 6
         if self._spooler:
             self._spooler.restart()
-        for _ in range(most):
+        errors: list[float] = []
+        while len(errors) < most or (tolerance <= TOLERANCE and is_closing_in(errors)):
             self._clear_wall_sums()
             state.unread = True
             runner.run(time=state.time)  # takes no step, but reads the maps
@@ -136,6 +147,7 @@ class Settler:
                 error = max(error, measure_repeat(runner, *map(np.array, zip(*recent, strict=True))))
                 if error < tolerance:
                     return cycle, True
+            errors.append(error)
             if manifold_pressure:
                 self._trim_supply(manifold_pressure / cycle.manifold_pressure)
             elif self.cycles_run > 1:

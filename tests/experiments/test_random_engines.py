@@ -22,6 +22,7 @@ def test_any_engine_runs_and_balances_or_is_refused(seed):
         pytest.param(108, id="a crowded scavenging zone mixes smoothly"),
         pytest.param(1664, id="the piston does not squeeze the main zone out after the transfers shut"),
         pytest.param(553, id="a diluted two-stroke fires on every turn"),
+        pytest.param(752, id="a motored two-stroke's exhaust warms slowly"),
     ],
 )
 def test_hard_points_settle(seed):

@@ -161,6 +161,14 @@ def test_a_point_that_does_not_settle_warns_and_says_so(bench, monkeypatch):
         assert not totals(bench, 3000).converged
 
 
+@pytest.mark.parametrize(
+    ("cycles", "ratio", "goes_on"), [(150, 0.99, True), (150, 0.999, False), (150, 1.01, False), (450, 0.99, False)]
+)
+def test_settling_goes_on_only_while_it_would_arrive_in_time(cycles, ratio, goes_on):
+    errors = 5 * settling.TOLERANCE * ratio ** np.arange(-cycles, 0)
+    assert settling.is_closing_in(list(errors)) == goes_on
+
+
 @pytest.mark.parametrize("rpm", [500, 18_000])
 def test_extreme_speeds_give_finite_results(bench, rpm):
     assert np.isfinite(el.simulate(bench, rpm=rpm, cycles=1).duct_pressure).all()
