@@ -2,7 +2,6 @@
 
 import functools
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,13 +35,18 @@ except KeyboardInterrupt:
 """
 
 
-def median_seconds(work, repeats=7):
-    times = []
-    for _ in range(repeats):
+def seconds_in_turns(works, rounds):
+    """A row of times for each round. Taking turns lets a shared host's slow spells fall on all works alike."""
+    times = np.empty((rounds, len(works)))
+    for turn, index in np.ndindex(times.shape):
         began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
+        works[index]()
+        times[turn, index] = time.perf_counter() - began
+    return times
+
+
+def median_seconds(work, repeats=7):
+    return np.median(seconds_in_turns([work], repeats))
 
 
 def cycle_work(name, rpm, cell_mm=None):
@@ -58,10 +62,9 @@ def cycle_work(name, rpm, cell_mm=None):
 
 
 def pace_rows(rounds=40):
-    """The engines take turns, so that a shared host's slow spells fall on all alike."""
     points = ("bench_four", 3000, 20), ("k20a", 5200), ("rd350lc", 6000), ("ls3", 4000)
     works, durations = zip(*(cycle_work(*point) for point in points), strict=True)
-    times = np.array([[[median_seconds(way, 1) for way in ways] for ways in works] for _ in range(rounds)]) / CYCLES
+    times = seconds_in_turns([way for ways in works for way in ways], rounds).reshape(rounds, len(points), -1) / CYCLES
     for e, ((name, rpm, *_), goal) in enumerate(zip(points, (19, 4, 3, 2), strict=True)):
         for w, way in enumerate(("totals only", "recording all", "with the Dataset")):
             for kind, seconds in (("median", np.median(times[:, e, w])), ("best", times[:, e, w].min())):

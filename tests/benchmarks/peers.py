@@ -12,7 +12,7 @@ import tempfile
 
 import cantera
 import numpy as np
-from core import median_seconds, one_core, verdict
+from core import median_seconds, one_core, seconds_in_turns, verdict
 from scipy.optimize import brentq
 
 import enginelab as el
@@ -127,7 +127,7 @@ def main():
             return verdict(rows)
         fewest = next(cells for cells in range(100, 2 * CELLS, 100) if our_tube(cells) <= errors[1])
         works = our_tube, lambda: our_tube(fewest), pyclaw_tube
-        ours, coarse, theirs = np.median([[median_seconds(work, 1) for work in works] for _ in range(30)], axis=0)
+        ours, coarse, theirs = np.median(seconds_in_turns(works, 30), axis=0)
         logging.shutdown()
     print(f"Shock tube: {1e3 * ours:.1f} ms with an error of {errors[0]:.2e}, and {1e3 * theirs:.1f} ms in PyClaw")
     rows.append(("shock tube, over PyClaw's speed", theirs / ours, ">", 7))
